@@ -1,0 +1,36 @@
+/* text.h: small things about UTF-8 text. Pure. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TEXT_BOM "\xEF\xBB\xBF"
+#define TEXT_REPLACEMENT "\xEF\xBF\xBD" /* U+FFFD, which stands for a broken byte. */
+#define TEXT_SHORTENED " [shortened]"
+
+/* Equal, where NULL equals only NULL. */
+bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_is_digits(const char *text); /* One or more, ASCII. */
+bool text_is_utf8(const char *bytes, size_t length);
+
+/* The length of the valid character at `bytes`, or 0 if there is none. `code` may be NULL. */
+size_t text_decode(const char *bytes, size_t length, int32_t *code);
+/* Copies `text` as valid UTF-8 of under `size` bytes, ending in TEXT_SHORTENED if it was cut. */
+void text_fit(char *out, size_t size, const char *text);
+/* A copy without the blanks at either end, be they ASCII, no-break, full-width or a BOM. */
+char *text_trimmed(const char *text);
+/* A whole decimal number with an optional sign, and nothing else. */
+bool text_to_int(const char *text, int64_t *value);
+/* Columns on a terminal. */
+size_t text_width(const char *text);
+
+/* Finds the known word that a wrong one was most likely meant to be. Start with `{.typed = ...}`,
+ * offer every known word, then read `best`: NULL only if nothing was offered. */
+struct nearest {
+    const char *typed;
+    const char *best;
+    size_t distance;
+};
+void nearest_offer(struct nearest *nearest, const char *known);

@@ -1,0 +1,13 @@
+/* time_text.h: instants as people type and read them. Pure. */
+#pragma once
+
+#include "base/calendar.h"
+#include "base/zone.h"
+
+/* Reads `2026-10-18 00:00:00`, `2026/10/18 0:00`, `2026-10-18`, `2026年10月18日` or ISO 8601. A
+ * time with no offset is in `zone`. Anything else is TIDE_INVALID. */
+bool time_parse(const char *text, const struct zone *zone, int64_t *ms, tide_error *err);
+
+struct time_text time_iso(int64_t ms, const struct zone *zone); /* 2026-10-20T00:30:00+08:00 */
+struct time_text time_iso_millis(int64_t ms, const struct zone *zone); /* ...00:30:00.000+08:00 */
+struct time_text time_local(int64_t ms, const struct zone *zone);      /* 2026-10-20 00:30:00 */

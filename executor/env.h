@@ -1,0 +1,19 @@
+/* env.h: the parts of a tide_env that built-in modules use beyond the public header. Any thread. */
+#pragma once
+
+#include "base/zone.h"
+#include "executor/tidemark.h"
+#include "sql/db.h"
+
+struct cancel *env_cancel(const tide_env *env);
+struct clock *env_clock(const tide_env *env);
+const struct zone *env_zone(const tide_env *env); /* The configured one. */
+struct db_pool *env_data(const tide_env *env);    /* Business data, apart from job_log. */
+const char *env_secret_key(const tide_env *env);  /* `secret_key`, or NULL. */
+
+/* Whether job_log shows a run as running. Something held in the name of a run, such as a shop, is
+ * free once this is false: it follows the lease of the process that runs it. */
+bool env_run_is_active(const tide_env *env, int64_t run_id, bool *active, tide_error *err);
+/* True if this process certainly still holds its lease. Waits a while for a renewal if it does
+ * not know. Call it just before a write that a process frozen past its lease must not make. */
+bool env_confirm_lease(const tide_env *env, tide_error *err);

@@ -1,0 +1,127 @@
+/* tidemark.h: everything that a module needs. A program is its modules and one call:
+ *
+ *     int main(int argc, char **argv) {
+ *         return tide_main(argc, argv, (const tide_module *[]){&my_module, NULL});
+ *     }
+ *
+ * Functions that can fail return false or NULL and fill the caller's tide_error. */
+#pragma once
+
+#include "base/error.h"
+#include "base/field.h"
+
+/* What every function of a module is called with. It may be used from any thread, until that
+ * function returns. */
+typedef struct tide_env tide_env;
+
+/* The module's section of the configuration. A reload does not change it under a caller. */
+const void *tide_config(const tide_env *env);
+void *tide_state(const tide_env *env); /* What the module's `start` returned. */
+/* The time, in ms since 1970, guarded against a wall clock that is briefly wrong. */
+int64_t tide_now_ms(const tide_env *env);
+/* These return false, with TIDE_CANCELLED, on a kill, a timeout or a shutdown. A handler that
+ * computes for long calls the first now and then. */
+bool tide_continue(const tide_env *env, tide_error *err);
+bool tide_sleep(const tide_env *env, int64_t ms, tide_error *err);
+/* Raises an alarm of a `kind` ("dead_shop_key") about a `subject` (the shop). Does not block. */
+void tide_alarm(const tide_env *env, const char *kind, const char *subject, const char *format, ...)
+    TIDE_PRINTF(4);
+
+/* Handlers */
+
+/* One attempt, as its handler sees it. The functions below may be called from any thread, until
+ * the handler returns. */
+typedef struct tide_run {
+    const tide_env *env;
+    int64_t id;
+    const char *job;      /* "" when the handler was run by its own name. */
+    int64_t attempt;      /* From 1. */
+    int64_t due_ms;       /* The same on every attempt: take "yesterday" from this. */
+    int64_t next_fire_ms; /* When a scheduled run's job is due again; otherwise INT64_MAX. */
+    int64_t shard_index;  /* This run's part of the work, from 0, */
+    int64_t shard_count;  /* out of this many. */
+    json_t *result;       /* An empty object to fill, from one thread at a time. Kept on failure. */
+} tide_run;
+
+typedef struct tide_handler {
+    const char *name;
+    const char *description;
+    tide_table params;
+    bool idempotent; /* It may be run again after a crash that interrupted it. */
+    /* Optional: what the table cannot say. Called before any run exists; fails as TIDE_INVALID. */
+    bool (*check)(const void *params, tide_error *err);
+    /* Straight-line blocking code, on a worker thread. */
+    bool (*run)(tide_run *run, const void *params, tide_error *err);
+} tide_handler;
+
+void tide_log(tide_run *run, const char *format, ...) TIDE_PRINTF(2); /* One line. */
+void tide_progress(tide_run *run, int64_t done, int64_t total, const char *what);
+/* The failure that the handler is about to return would only happen again: use no retry. */
+void tide_give_up(tide_run *run);
+/* Instead of the failure that the handler is about to return, queue this same attempt again in
+ * `seconds`. It holds no worker meanwhile, and the error's text says why it waits. */
+void tide_run_again(tide_run *run, int64_t seconds);
+/* Calls `each` for every index below `count`, in order and at most `width` at a time, and returns
+ * when all have returned. The caller's thread takes part, so this can be nested, and is only
+ * slower when no other worker is free. Once the run is cancelled no more are begun. */
+void tide_for_each(tide_run *run, size_t count, size_t width, void (*each)(size_t index, void *arg),
+                   void *arg);
+
+/* Operations */
+
+/* Each role may do all that the ones before it may. Zero is no role: such a row is refused. */
+typedef enum tide_role { TIDE_VIEWER = 1, TIDE_OPERATOR, TIDE_ADMIN } tide_role;
+
+/* One function from checked input to JSON, offered both as a command and as a route. */
+typedef struct tide_operation {
+    const char *command;   /* "shops rewind". A group's "list" also answers to the group alone. */
+    const char *arguments; /* The fields that are given by position: "seller_id to". */
+    const char *route;     /* "POST /api/v1/shops/{seller_id}/rewind". Other fields come from the
+                              query string or the body. */
+    int status;            /* Of a good reply, if not 200. */
+    tide_role role;
+    const char *help;
+    tide_table input;
+    /* How a terminal shows the reply. With "shops: seller_id name", as a table of those members of
+     * the array `shops`; with NULL, as a line for each member. */
+    const char *columns;
+    /* Blocking code, never on the loop thread. Returns a new reference to an object. */
+    json_t *(*run)(const tide_env *env, const void *input, tide_error *err);
+} tide_operation;
+
+/* Modules */
+
+/* Collects what `tidemark check` finds. */
+typedef struct tide_report tide_report;
+void tide_report_ok(tide_report *report, const char *subject, const char *format, ...)
+    TIDE_PRINTF(3);
+void tide_report_warning(tide_report *report, const char *subject, const char *format, ...)
+    TIDE_PRINTF(3);
+void tide_report_failure(tide_report *report, const char *subject, const tide_error *problem);
+
+/* Everything but the name is optional. */
+typedef struct tide_module {
+    const char *name;
+    const tide_handler *const *handlers; /* Ends with NULL. */
+    const tide_operation *operations;    /* Ends with {0}. */
+    /* The keys that the module adds to the top of the configuration file; most add one section. */
+    tide_table config;
+    /* The history of its tables, one statement each, ending with NULL. See sql/migrate.h. */
+    const char *const *migrations;
+    bool core_tables; /* They belong beside job_log, not with the business data. */
+
+    /* What the table cannot say about the configuration. No I/O and no state yet. Start the error
+     * with the key's path, "taobao.shops[1].name: ...", and the file and line are added. */
+    bool (*validate)(const tide_env *env, tide_error *err);
+    /* State for the life of the process. No I/O: every command calls these. */
+    void *(*start)(const tide_env *env);
+    void (*stop)(void *state);
+    /* Brings the store in line with the file: when `serve` or `run` starts, and on a reload. */
+    bool (*apply)(const tide_env *env, tide_error *err);
+    /* For `tidemark check`: tries every connection and credential, and changes nothing. */
+    void (*check)(const tide_env *env, tide_report *report);
+} tide_module;
+
+/* The whole program: the scheduler, the executor, the commands and the API, with `modules`, which
+ * ends with NULL. Returns the exit status. */
+int tide_main(int argc, char **argv, const tide_module *const *modules);

@@ -1,0 +1,12 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+# One program per folder: unit/cron/*.c becomes unit-cron, linked to tide_cron alone.
+foreach(folder base cron sql conf executor scheduler jobs app sandbox)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.c)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(unit-${folder} ${sources} unit/support/test.c)
+  target_link_libraries(unit-${folder} tide_${folder} PkgConfig::cmocka)
+  add_test(NAME ${folder} COMMAND unit-${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
