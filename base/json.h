@@ -7,11 +7,14 @@
 
 #include "base/error.h"
 
-enum { JSON_DEPTH_LIMIT = 64 };
+enum {
+    JSON_DEPTH_LIMIT = 64,
+    JSON_DIGITS = 15, /* What survives a trip through a double. */
+};
 
 /* Reads an object as a person typed it. Blank text is `{}`; a BOM and surrounding blanks are
- * ignored; a whole number past 2^63 is kept as text. Full-width punctuation outside a string and
- * a repeated key are refused, by name and position, as TIDE_INVALID. */
+ * ignored; a number too long to hold exactly is kept as text. Full-width punctuation outside a
+ * string and a repeated key are refused, by name and position, as TIDE_INVALID. */
 json_t *json_read_typed(const char *bytes, size_t length, tide_error *err);
 
 /* Reads a peer's reply. Raw control characters are accepted; broken UTF-8, NUL and lone surrogates
@@ -28,5 +31,6 @@ void json_push(json_t *array, json_t *value);
 const char *json_get_text(const json_t *object, const char *key);
 /* A new object: `under` with the members of `over` in place of its own. Either may be NULL. */
 json_t *json_overlaid(json_t *under, json_t *over);
-/* Compact text, which the caller frees. */
+/* Text, which the caller frees. */
 char *json_write(const json_t *value);
+char *json_write_indented(const json_t *value);

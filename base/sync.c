@@ -62,3 +62,5 @@ void sync_wait(pthread_cond_t *cond, pthread_mutex_t *mutex) {
 void sync_wake_one(pthread_cond_t *cond) { must(pthread_cond_signal(cond)); }
 
 void sync_wake_all(pthread_cond_t *cond) { must(pthread_cond_broadcast(cond)); }
+
+void sync_join(pthread_t thread) { must(pthread_join(thread, NULL)); }

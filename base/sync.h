@@ -25,3 +25,5 @@ bool sync_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadl
 void sync_wait(pthread_cond_t *cond, pthread_mutex_t *mutex);
 void sync_wake_one(pthread_cond_t *cond);
 void sync_wake_all(pthread_cond_t *cond);
+
+void sync_join(pthread_t thread);

@@ -52,7 +52,7 @@ void text_fit(char *out, size_t size, const char *text) {
     out[used] = '\0';
 }
 
-static bool is_blank(int32_t code) {
+bool text_is_blank(int32_t code) {
     return code == ' ' || (code >= '\t' && code <= '\r') || code == 0xA0 || code == 0x3000 ||
            code == 0xFEFF;
 }
@@ -64,7 +64,7 @@ char *text_trimmed(const char *text) {
         int32_t code = 0;
         size_t valid = text_decode(text, strnlen(text, 4), &code);
         const char *next = text + MAX(valid, 1);
-        if (!valid || !is_blank(code)) {
+        if (!valid || !text_is_blank(code)) {
             start = start ? start : text;
             end = next;
         }

@@ -14,12 +14,13 @@ bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_is_digits(const char *text); /* One or more, ASCII. */
 bool text_is_utf8(const char *bytes, size_t length);
+bool text_is_blank(int32_t code); /* ASCII, no-break or full-width, or a BOM. */
 
 /* The length of the valid character at `bytes`, or 0 if there is none. `code` may be NULL. */
 size_t text_decode(const char *bytes, size_t length, int32_t *code);
 /* Copies `text` as valid UTF-8 of under `size` bytes, ending in TEXT_SHORTENED if it was cut. */
 void text_fit(char *out, size_t size, const char *text);
-/* A copy without the blanks at either end, be they ASCII, no-break, full-width or a BOM. */
+/* A copy without the blanks at either end. */
 char *text_trimmed(const char *text);
 /* A whole decimal number with an optional sign, and nothing else. */
 bool text_to_int(const char *text, int64_t *value);

@@ -1,0 +1,326 @@
+#include "base/field_parse.h"
+
+#include <inttypes.h>
+#include <stdalign.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/buf.h"
+#include "base/json.h"
+#include "base/secret.h"
+#include "base/text.h"
+#include "base/time_text.h"
+
+enum { TEXT_LIMIT = 4096, LIST_LIMIT = 100000, ID_DIGITS = 20 };
+
+/* The parsed struct comes last, after a record of what it points to. */
+struct parsed {
+    void **blocks;
+    size_t block_count, block_capacity;
+    json_t *objects;
+    alignas(max_align_t) char values[];
+};
+
+struct parser {
+    const struct field_context *context;
+    struct parsed *parsed;
+    struct buf path; /* Of the value being read; after a failure, of the one that failed. */
+    tide_error *err;
+};
+
+/* Takes over `block`, until field_free. */
+static void *keep(struct parser *parser, void *block) {
+    struct parsed *parsed = parser->parsed;
+    if (parsed->block_count == parsed->block_capacity) {
+        parsed->block_capacity = MAX(parsed->block_capacity * 2, 4);
+        parsed->blocks = mem_resize(parsed->blocks, parsed->block_capacity, sizeof(void *));
+    }
+    parsed->blocks[parsed->block_count++] = block;
+    return block;
+}
+
+static bool refuse(struct parser *parser, const tide_field *field, json_t *value,
+                   const char *wanted) {
+    if (field->format == TIDE_SECRET)
+        return tide_fail(parser->err, TIDE_INVALID, "must be %s", wanted);
+    /* A list or a section may hold a secret further down. */
+    if (json_is_array(value) || json_is_object(value))
+        return tide_fail(parser->err, TIDE_INVALID, "must be %s, not %s", wanted,
+                         json_is_array(value) ? "a list" : "keys and values");
+    FREED char *written = json_write(value);
+    char shown[80];
+    text_fit(shown, sizeof shown, written);
+    return tide_fail(parser->err, TIDE_INVALID, "must be %s, not %s", wanted, shown);
+}
+
+/* A single value as text, or NULL for a list or an object. The caller frees it. */
+static char *scalar_text(json_t *value) {
+    if (json_is_array(value) || json_is_object(value) || json_is_null(value))
+        return NULL;
+    return json_is_string(value) ? mem_strdup(json_string_value(value)) : json_write(value);
+}
+
+/* The same without blanks at either end; "" for a list or an object. */
+static char *scalar_word(json_t *value) {
+    FREED char *text = scalar_text(value);
+    return text_trimmed(text ? text : "");
+}
+
+static bool read_id(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    FREED char *id = scalar_word(value);
+    if (!text_is_digits(id) || strlen(id) > ID_DIGITS)
+        return refuse(parser, field, value, "an id of up to 20 digits");
+    *(const char **)out = keep(parser, TAKE(id));
+    return true;
+}
+
+static bool read_text(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    if (field->format == TIDE_ID)
+        return read_id(parser, field, value, out);
+    FREED char *text = scalar_text(value);
+    if (!text)
+        return refuse(parser, field, value, "text");
+    int64_t limit = field->type == TIDE_TEXT && field->max ? field->max : TEXT_LIMIT;
+    if ((int64_t)strlen(text) > limit)
+        return tide_fail(parser->err, TIDE_INVALID, "is longer than %" PRId64 " bytes", limit);
+    if (field->required && !*text)
+        return tide_fail(parser->err, TIDE_INVALID, "must not be empty");
+    if (field->format == TIDE_SECRET)
+        secret_remember(text);
+    const char *folder = parser->context->folder;
+    bool relative = field->format == TIDE_PATH && folder && *text != '/';
+    *(const char **)out = keep(parser, relative ? mem_format("%s/%s", folder, text) : TAKE(text));
+    return true;
+}
+
+static bool read_int(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    FREED char *word = scalar_word(value);
+    size_t length = strlen(word);
+    if (length > 2 && strcmp(word + length - 2, ".0") == 0) /* As a spreadsheet writes 60. */
+        word[length - 2] = '\0';
+    int64_t number = 0;
+    bool bounded = field->min || field->max;
+    int64_t max = field->max ? field->max : INT64_MAX;
+    if (!text_to_int(word, &number))
+        return refuse(parser, field, value, "a whole number");
+    if (bounded && (number < field->min || number > max)) {
+        FREED char *range = field->max ? mem_format("from %" PRId64 " to %" PRId64, field->min, max)
+                                       : mem_format("at least %" PRId64, field->min);
+        return refuse(parser, field, value, range);
+    }
+    *(int64_t *)out = number;
+    return true;
+}
+
+/* The index of `word` among `choices`, or -1. */
+static int find_choice(const char *const *choices, const char *word) {
+    for (int i = 0; choices[i]; i++)
+        if (strcasecmp(choices[i], word) == 0)
+            return i;
+    return -1;
+}
+
+static bool read_bool(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    static const char *const pairs[] = {"false", "true", "no", "yes", "off", "on", "0", "1", NULL};
+    FREED char *word = scalar_word(value);
+    int index = find_choice(pairs, word);
+    if (index < 0)
+        return refuse(parser, field, value, "true or false");
+    *(bool *)out = index % 2 == 1;
+    return true;
+}
+
+static bool read_choice(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    FREED char *word = scalar_word(value);
+    int index = find_choice(field->choices, word);
+    if (index < 0) {
+        SCOPED(buf) wanted = {0};
+        for (size_t i = 0; field->choices[i]; i++)
+            buf_printf(&wanted, "%s%s", i == 0 ? "one of " : ", ", field->choices[i]);
+        return refuse(parser, field, value, buf_text(&wanted));
+    }
+    *(unsigned *)out = (unsigned)index;
+    return true;
+}
+
+static bool read_time(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    tide_time *time = out;
+    const struct zone *zone = parser->context->zone ? parser->context->zone : zone_utc();
+    if (!json_is_string(value))
+        return refuse(parser, field, value, "a time, such as \"2026-10-18 00:00:00\"");
+    time->given = true;
+    return time_parse(json_string_value(value), zone, &time->ms, parser->err);
+}
+
+static bool check_length(struct parser *parser, const tide_field *field, json_t *array) {
+    int64_t limit = field->max ? field->max : LIST_LIMIT;
+    if ((int64_t)json_array_size(array) > limit)
+        return tide_fail(parser->err, TIDE_INVALID, "has more than %" PRId64 " items", limit);
+    return true;
+}
+
+static json_t *split_at_commas(json_t *value) {
+    if (json_is_array(value))
+        return json_incref(value);
+    json_t *items = json_array();
+    if (!json_is_string(value)) {
+        json_push(items, json_incref(value));
+        return items;
+    }
+    FREED char *text = mem_strdup(json_string_value(value));
+    for (char *rest = text, *item; (item = strsep(&rest, ","));) {
+        FREED char *word = text_trimmed(item);
+        if (*word)
+            json_push(items, json_text(word));
+    }
+    return items;
+}
+
+static bool read_texts(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    json_auto_t *array = split_at_commas(value);
+    if (!check_length(parser, field, array))
+        return false;
+    tide_texts *texts = out;
+    texts->count = json_array_size(array);
+    texts->items = keep(parser, mem_array(texts->count, sizeof *texts->items));
+    for (size_t i = 0; i < texts->count; i++)
+        if (!read_text(parser, field, json_array_get(array, i), &texts->items[i]))
+            return false;
+    return true;
+}
+
+static bool read_object(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    if (!json_is_string(value) && !json_is_object(value))
+        return refuse(parser, field, value, "a JSON object");
+    json_t *object =
+        json_is_object(value)
+            ? json_incref(value)
+            : json_read_typed(json_string_value(value), json_string_length(value), parser->err);
+    if (!object)
+        return false;
+    if (!parser->parsed->objects)
+        parser->parsed->objects = json_array();
+    json_push(parser->parsed->objects, object);
+    *(json_t **)out = object;
+    return true;
+}
+
+static bool read_fields(struct parser *parser, const tide_field *fields, json_t *object, char *out);
+
+static bool read_section(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    if (!json_is_object(value))
+        return tide_fail(parser->err, TIDE_INVALID, "must hold keys and values");
+    return read_fields(parser, field->table.fields, value, out);
+}
+
+static bool read_list(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    if (!json_is_array(value))
+        return refuse(parser, field, value, "a list");
+    if (!check_length(parser, field, value))
+        return false;
+    size_t count = json_array_size(value);
+    char *items = keep(parser, mem_array(count, field->table.size));
+    *(tide_list *)out = (tide_list){count, items};
+    size_t path_length = parser->path.length;
+    for (size_t i = 0; i < count; i++) {
+        buf_printf(&parser->path, "[%zu]", i);
+        if (!read_section(parser, field, json_array_get(value, i), items + i * field->table.size))
+            return false;
+        buf_truncate(&parser->path, path_length);
+    }
+    return true;
+}
+
+static bool (*const readers[])(struct parser *, const tide_field *, json_t *, void *) = {
+    [TIDE_TEXT] = read_text,     [TIDE_INT] = read_int,       [TIDE_BOOL] = read_bool,
+    [TIDE_CHOICE] = read_choice, [TIDE_TIME] = read_time,     [TIDE_TEXTS] = read_texts,
+    [TIDE_LIST] = read_list,     [TIDE_OBJECT] = read_object, [TIDE_SECTION] = read_section,
+};
+
+/* A box left empty in a form means "the default", except where empty text is itself a value. */
+static bool is_absent(const tide_field *field, json_t *value) {
+    bool is_plain_text = field->type == TIDE_TEXT && field->format != TIDE_ID;
+    bool is_empty = json_is_string(value) && json_string_length(value) == 0;
+    return !value || json_is_null(value) || (is_empty && !is_plain_text);
+}
+
+static bool read_field(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    if (!is_absent(field, value))
+        return readers[field->type](parser, field, value, out);
+    if (field->required)
+        return tide_fail(parser->err, TIDE_INVALID, "is required");
+    if (field->type == TIDE_SECTION)
+        return read_fields(parser, field->table.fields, NULL, out);
+    if (!field->fallback)
+        return true;
+    json_auto_t *fallback = json_text(field->fallback);
+    return readers[field->type](parser, field, fallback, out);
+}
+
+static void enter(struct parser *parser, const char *key) {
+    buf_printf(&parser->path, "%s%.100s", parser->path.length ? "." : "", key);
+}
+
+static bool refuse_key(struct parser *parser, const tide_field *fields, const char *key) {
+    struct nearest nearest = {.typed = key};
+    for (const tide_field *field = fields; field && field->name; field++)
+        nearest_offer(&nearest, field->name);
+    enter(parser, key);
+    if (!nearest.best)
+        return tide_fail(parser->err, TIDE_INVALID, "unknown key; none is taken here");
+    return tide_fail(parser->err, TIDE_INVALID, "unknown key; did you mean \"%s\"?", nearest.best);
+}
+
+static bool read_fields(struct parser *parser, const tide_field *fields, json_t *object,
+                        char *out) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, key, value)
+        if (!field_find(fields, key))
+            return refuse_key(parser, fields, key);
+    size_t path_length = parser->path.length;
+    for (const tide_field *field = fields; field && field->name; field++) {
+        enter(parser, field->name);
+        if (!read_field(parser, field, json_object_get(object, field->name), out + field->offset))
+            return false;
+        buf_truncate(&parser->path, path_length);
+    }
+    return true;
+}
+
+void *field_parse(tide_table table, json_t *object, const struct field_context *context,
+                  tide_error *err) {
+    static const struct field_context no_context;
+    struct parser parser = {
+        .context = context ? context : &no_context,
+        .parsed = mem_alloc(sizeof(struct parsed) + MAX(table.size, 1)),
+        .err = err,
+    };
+    void *values = parser.parsed->values;
+    if (!read_fields(&parser, table.fields, object, values)) {
+        tide_wrap(err, "%s", buf_text(&parser.path));
+        field_free(TAKE(values));
+    }
+    buf_drop(&parser.path);
+    return values;
+}
+
+void field_free(void *values) {
+    if (!values)
+        return;
+    struct parsed *parsed = CONTAINER_OF(values, struct parsed, values);
+    for (size_t i = 0; i < parsed->block_count; i++)
+        free(parsed->blocks[i]);
+    free(parsed->blocks);
+    json_decref(parsed->objects);
+    free(parsed);
+}
+
+void field_drop(void *variable) { field_free(mem_take(variable)); }
+
+const tide_field *field_find(const tide_field *fields, const char *name) {
+    for (const tide_field *field = fields; field && field->name; field++)
+        if (strcmp(field->name, name) == 0)
+            return field;
+    return NULL;
+}

@@ -1,0 +1,22 @@
+/* field_parse.h: turns JSON into the struct that a field table describes. Pure. */
+#pragma once
+
+#include "base/field.h"
+#include "base/mem.h"
+#include "base/zone.h"
+
+struct field_context {
+    const struct zone *zone; /* Of a time typed with no offset. NULL is UTC. */
+    const char *folder;      /* That a relative TIDE_PATH is under. NULL leaves it as it is. */
+};
+
+/* Returns a new struct, with all that it points to, for field_free. `object` may be NULL for "all
+ * defaults". An error starts with the path of the value, as in `jobs[2].timeout: ...`. */
+void *field_parse(tide_table table, json_t *object, const struct field_context *context,
+                  tide_error *err);
+void field_free(void *values); /* Accepts NULL. */
+/* `FIELDS struct purge *purge = field_parse(...)` frees it by scope. */
+#define FIELDS __attribute__((cleanup(field_drop)))
+void field_drop(void *variable);
+
+const tide_field *field_find(const tide_field *fields, const char *name); /* Or NULL. */
