@@ -1,0 +1,245 @@
+/* The MySQL driver: connections, their settings, and transactions. */
+#include "sql/server.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "sql/server_url.h"
+
+enum {
+    CONNECT_SECONDS = 5,
+    REPLY_SECONDS = 30,
+    MIGRATION_REPLY_SECONDS = 6 * 3600, /* Indexing a large table is slow, and silent. */
+    /* The server hangs up on a client that is silent this long, so a frozen one loses its locks. */
+    SILENCE_SECONDS = 5,
+    PING_AFTER_MS = 1000,
+};
+
+/* The library */
+
+static pthread_key_t thread_key;
+
+static void end_thread(UNUSED void *marker) { mysql_thread_end(); }
+
+static void start_library(void) {
+    mem_require(mysql_library_init(0, NULL, NULL) == 0);
+    mem_require(pthread_key_create(&thread_key, end_thread) == 0);
+}
+
+/* Each thread must tell the library when it first uses it, and when it ends. */
+static void enrol_thread(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    mem_require(pthread_once(&once, start_library) == 0);
+    if (!pthread_getspecific(thread_key))
+        mem_require(!mysql_thread_init() && pthread_setspecific(thread_key, &thread_key) == 0);
+}
+
+static bool configure(struct db_pool *pool, const char *text, tide_error *err) {
+    struct server_url *url = server_url_parse(text, err);
+    if (!url)
+        return false;
+    pool->shared = url;
+    pool->name = mem_strdup(url->shown);
+    enrol_thread();
+    return true;
+}
+
+static void forget(struct db_pool *pool) { server_url_free(pool->shared); }
+
+static bool fail(struct db *db, tide_error *err) {
+    struct server_link *link = db->link;
+    return server_fail(db, mysql_errno(link->mysql), mysql_error(link->mysql), err);
+}
+
+void server_note_use(struct db *db) {
+    struct server_link *link = db->link;
+    link->trusted_until = sync_deadline(PING_AFTER_MS);
+}
+
+static bool execute(struct db *db, const char *sql, tide_error *err) {
+    struct server_link *link = db->link;
+    server_note_use(db);
+    return mysql_real_query(link->mysql, sql, strlen(sql)) == 0 || fail(db, err);
+}
+
+/* Ends any read or write on it, from any thread. Fails only if it is already down. */
+static void cut_socket(void *arg) {
+    const struct server_link *link = arg;
+    if (link->socket >= 0)
+        shutdown(link->socket, SHUT_RDWR);
+}
+
+void server_abandon(struct db *db) {
+    db->broken = true;
+    cut_socket(db->link);
+}
+
+/* Connecting */
+
+static bool set_number(MYSQL *mysql, enum mysql_option option, unsigned value) {
+    return mysql_options(mysql, option, &value) == 0;
+}
+
+static bool set_flag(MYSQL *mysql, enum mysql_option option, server_flag value) {
+    return mysql_options(mysql, option, &value) == 0;
+}
+
+#ifdef MARIADB_PACKAGE_VERSION_ID
+/* Unless it verifies, this library goes on in the clear with a server that has no TLS. */
+static bool set_tls_mode(MYSQL *mysql, enum tls_mode tls) {
+    return set_flag(mysql, MYSQL_OPT_SSL_ENFORCE, (server_flag)(tls != TLS_OFF)) &&
+           set_flag(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, (server_flag)(tls == TLS_VERIFY));
+}
+#else
+static bool set_tls_mode(MYSQL *mysql, enum tls_mode tls) {
+    static const unsigned modes[] = {[TLS_OFF] = SSL_MODE_DISABLED,
+                                     [TLS_PREFERRED] = SSL_MODE_PREFERRED,
+                                     [TLS_REQUIRED] = SSL_MODE_REQUIRED,
+                                     [TLS_VERIFY] = SSL_MODE_VERIFY_IDENTITY};
+    /* Without TLS, caching_sha2_password encrypts the password with the server's key. */
+    return set_number(mysql, MYSQL_OPT_SSL_MODE, modes[tls]) &&
+           set_flag(mysql, MYSQL_OPT_GET_SERVER_PUBLIC_KEY, true);
+}
+#endif
+
+/* Reconnecting and several statements in one are off unless asked for. */
+static bool set_options(MYSQL *mysql, const struct server_url *url, unsigned reply_seconds) {
+    return set_number(mysql, MYSQL_OPT_PROTOCOL,
+                      url->socket ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP) &&
+           set_number(mysql, MYSQL_OPT_CONNECT_TIMEOUT, CONNECT_SECONDS) &&
+           set_number(mysql, MYSQL_OPT_READ_TIMEOUT, reply_seconds) &&
+           set_number(mysql, MYSQL_OPT_WRITE_TIMEOUT, REPLY_SECONDS) &&
+           set_number(mysql, MYSQL_OPT_LOCAL_INFILE, 0) &&
+           mysql_options(mysql, MYSQL_SET_CHARSET_NAME, "utf8mb4") == 0 &&
+           (!url->tls_ca || mysql_options(mysql, MYSQL_OPT_SSL_CA, url->tls_ca) == 0) &&
+           set_tls_mode(mysql, url->tls);
+}
+
+static bool log_in(struct db *db, tide_error *err) {
+    const struct server_url *url = db->pool->shared;
+    MYSQL *mysql = ((struct server_link *)db->link)->mysql;
+    if (!set_options(mysql, url, db->for_migration ? MIGRATION_REPLY_SECONDS : REPLY_SECONDS))
+        return tide_fail(err, TIDE_FAILED, "the MySQL library refused an option");
+    if (!mysql_real_connect(mysql, url->socket ? "localhost" : url->host, url->user, url->password,
+                            url->database, url->port, url->socket, CLIENT_FOUND_ROWS))
+        return fail(db, err);
+    if (url->tls >= TLS_REQUIRED && !mysql_get_ssl_cipher(mysql))
+        return tide_fail(err, TIDE_UNAVAILABLE, "the URL requires TLS, but the server has none");
+    return true;
+}
+
+/* Neither descriptor may reach a child process, which would keep the connection open. */
+static bool watch_socket(struct db *db, tide_error *err) {
+    struct server_link *link = db->link;
+    int theirs = link->mysql->net.fd;
+    if (fcntl(theirs, F_SETFD, FD_CLOEXEC) != 0 ||
+        (link->socket = fcntl(theirs, F_DUPFD_CLOEXEC, 0)) < 0)
+        return tide_fail(err, TIDE_UNAVAILABLE, "cannot keep the socket: %s", strerror(errno));
+    cancel_watch(db->cancel, &link->waker);
+    return cancel_check(db->cancel, err);
+}
+
+static bool set_session(struct db *db, tide_error *err) {
+    struct server_link *link = db->link;
+    bool is_mariadb = strstr(mysql_get_server_info(link->mysql), "MariaDB") != NULL;
+    db->flavour = is_mariadb ? FLAVOUR_MARIADB : FLAVOUR_MYSQL;
+    FREED char *settings = mem_format(
+        "SET NAMES utf8mb4 COLLATE %s, time_zone = '+00:00', autocommit = 1, completion_type = 0, "
+        "sql_mode = 'STRICT_ALL_TABLES,NO_ZERO_DATE,NO_ZERO_IN_DATE,ERROR_FOR_DIVISION_BY_ZERO,"
+        "NO_ENGINE_SUBSTITUTION', innodb_lock_wait_timeout = %d, lock_wait_timeout = %d, "
+        "wait_timeout = %d, net_read_timeout = %d, net_write_timeout = %d",
+        is_mariadb ? COLLATION_MARIADB : COLLATION_MYSQL, DB_LOCK_WAIT_SECONDS,
+        DB_LOCK_WAIT_SECONDS, SILENCE_SECONDS, SILENCE_SECONDS, SILENCE_SECONDS);
+    return execute(db, settings, err) &&
+           execute(db, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", err);
+}
+
+static bool read_packet_limit(struct db *db, tide_error *err) {
+    struct server_link *link = db->link;
+    if (!execute(db, "SELECT @@max_allowed_packet", err))
+        return false;
+    MYSQL_RES *result = mysql_store_result(link->mysql);
+    if (!result)
+        return fail(db, err);
+    MYSQL_ROW row = mysql_fetch_row(result);
+    link->packet_limit_bytes = row && row[0] ? strtoull(row[0], NULL, 10) : UINT64_MAX;
+    mysql_free_result(result);
+    return true;
+}
+
+static bool connect_server(struct db *db, tide_error *err) {
+    enrol_thread();
+    struct server_link *link = db->link = mem_alloc(sizeof *link);
+    *link = (struct server_link){
+        .mysql = mysql_init(NULL), .socket = -1, .waker = {.wake = cut_socket, .arg = link}};
+    mem_require(link->mysql != NULL);
+    return log_in(db, err) && watch_socket(db, err) && set_session(db, err) &&
+           read_packet_limit(db, err);
+}
+
+static void disconnect(struct db *db) {
+    struct server_link *link = db->link;
+    enrol_thread();
+    if (link->socket >= 0) {
+        cancel_unwatch(db->cancel, &link->waker);
+        close(link->socket);
+    }
+    mysql_close(link->mysql);
+    free(link);
+}
+
+/* Between holders */
+
+static void suspend(struct db *db) {
+    struct server_link *link = db->link;
+    cancel_unwatch(db->cancel, &link->waker);
+    if (cancel_is_raised(db->cancel))
+        db->broken = true;
+}
+
+/* A server says nothing unasked but goodbye, so most dead connections show at no cost. The ping
+ * gives the next holder nearly all of SILENCE_SECONDS. */
+static bool resume(struct db *db) {
+    struct server_link *link = db->link;
+    enrol_thread();
+    cancel_watch(db->cancel, &link->waker);
+    struct pollfd unasked = {.fd = link->socket, .events = POLLIN};
+    if (cancel_is_raised(db->cancel) || poll(&unasked, 1, 0) != 0)
+        return false;
+    if (sync_deadline(0) < link->trusted_until)
+        return true;
+    server_note_use(db);
+    return mysql_ping(link->mysql) == 0;
+}
+
+/* Transactions */
+
+static bool begin(struct db *db, tide_error *err) { return execute(db, "BEGIN", err); }
+
+static bool commit(struct db *db, tide_error *err) { return execute(db, "COMMIT", err); }
+
+static bool rollback(struct db *db, tide_error *err) {
+    return db->broken || execute(db, "ROLLBACK", err);
+}
+
+const struct db_driver mysql_driver = {
+    .prefix = "mysql://",
+    .dialect = DB_MYSQL,
+    .batches = true,
+    .configure = configure,
+    .forget = forget,
+    .connect = connect_server,
+    .disconnect = disconnect,
+    .suspend = suspend,
+    .resume = resume,
+    .prepare = server_prepare,
+    .finalize = server_finalize,
+    .run = server_run,
+    .begin = begin,
+    .commit = commit,
+    .rollback = rollback,
+};
