@@ -7,6 +7,8 @@
 #include "base/mem.h"
 #include "base/zone.h"
 
+enum { CRON_LENGTH_LIMIT = 512 }; /* Bytes. A longer expression is TIDE_TOO_LARGE. */
+
 struct cron;
 
 /* TIDE_INVALID names the field and, where one can be guessed, offers a corrected expression. */
@@ -14,7 +16,15 @@ struct cron *cron_parse(const char *expression, tide_error *err);
 void cron_free(struct cron *cron); /* Accepts NULL. */
 DEFINE_DROP(cron, cron_free)
 
-/* The first fire strictly after `after_ms`, or NEVER_MS. */
+/* The valid expression that cron_parse offers for a wrong one, so that its fires can be shown, or
+ * NULL. The caller frees it. It is a guess: never use it unasked. */
+char *cron_correction(const char *expression);
+
+/* The first fire strictly after `after_ms`, or NEVER_MS. Nothing fires after the year 2199.
+ *
+ * A local time that the zone skips does not fire, and one that it repeats fires on the second pass.
+ * Asked during the first pass, this answers as if it were the second, as Quartz does: so keep a due
+ * time once it is known, rather than ask again from a later instant. */
 int64_t cron_next(const struct cron *cron, const struct zone *zone, int64_t after_ms);
 
 /* How many fires lie in (`after_ms`, `until_ms`], and the last of them if there are any. Quick
@@ -22,7 +32,8 @@ int64_t cron_next(const struct cron *cron, const struct zone *zone, int64_t afte
 int64_t cron_count(const struct cron *cron, const struct zone *zone, int64_t after_ms,
                    int64_t until_ms, int64_t *last_ms);
 
-/* A new array of sentences on what a valid expression will do that its author may not expect. */
+/* A new array of sentences on what a valid expression will do that its author may not expect.
+ * Empty for an invalid one. */
 json_t *cron_warnings(const char *expression, const struct zone *zone, int64_t now_ms);
 /* The schedule as an English sentence, which the caller frees. */
 char *cron_describe(const struct cron *cron);
