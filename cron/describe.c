@@ -79,7 +79,8 @@ static enum ending add_time_field(struct buf *out, enum field field, uint64_t se
     }
     struct numbers numbers = numbers_of(set);
     if (field == HOUR && is_one_run(set)) {
-        add_period(out, HOUR, 1, ending);
+        if (numbers.count > 1)
+            add_period(out, HOUR, 1, ending);
         buf_printf(out, " from %02d:00 to %02d:%s", numbers.values[0],
                    numbers.values[numbers.count - 1], ending == NOTHING_YET ? "00" : "59");
         return RECURRING;

@@ -20,10 +20,9 @@ int64_t instant_ms(const char *text) {
     return ms;
 }
 
-char *fires_text(const struct cron *cron, const struct zone *zone, int64_t after_ms, int count,
-                 struct time_text (*format)(int64_t, const struct zone *)) {
+char *fires_text(const struct cron *cron, const struct zone *zone, int64_t after_ms, int count) {
     SCOPED(buf) fires = {0};
     for (int i = 0; i < count && (after_ms = cron_next(cron, zone, after_ms)) != NEVER_MS; i++)
-        buf_printf(&fires, "%s%s", i ? " " : "", format(after_ms, zone).text);
+        buf_printf(&fires, "%s%s", i ? " " : "", time_iso(after_ms, zone).text);
     return mem_strdup(fires.length ? fires.data : "none");
 }

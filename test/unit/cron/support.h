@@ -12,6 +12,5 @@
 const struct zone *zone_named(const char *name);
 struct cron *parsed(const char *expression);
 int64_t instant_ms(const char *text); /* UTC unless it has an offset. */
-/* Up to `count` fires, as `format` writes them, with blanks between, or "none". Caller frees. */
-char *fires_text(const struct cron *cron, const struct zone *zone, int64_t after_ms, int count,
-                 struct time_text (*format)(int64_t, const struct zone *));
+/* Up to `count` fires, in ISO 8601, with blanks between, or "none". Caller frees. */
+char *fires_text(const struct cron *cron, const struct zone *zone, int64_t after_ms, int count);

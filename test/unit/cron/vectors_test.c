@@ -14,8 +14,7 @@ static void assert_row(char *row) {
     }
     tide_error err = {0};
     SCOPED(cron) *cron = cron_parse(expression, &err);
-    FREED char *answer =
-        cron ? fires_text(cron, zone, after_ms, 5, time_iso) : mem_strdup("invalid");
+    FREED char *answer = cron ? fires_text(cron, zone, after_ms, 5) : mem_strdup("invalid");
     if (strcmp(answer, expected) != 0)
         fail_msg("%s gives %s, not %s. %s", expression, answer, expected, err.text);
 }
