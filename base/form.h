@@ -5,7 +5,7 @@
 
 #include "base/buf.h"
 
-/* Appends `name=value`, encoded, after an `&` unless it is the first. */
+/* Appends `name=value`, encoded, after an `&` unless `form` is empty or ends in `?`. */
 void form_add(struct buf *form, const char *name, const char *value);
 /* Adds each pair of `text` to the object `fields`, as a string; of two with one name the later
  * wins. A bad escape, a NUL or broken UTF-8 is TIDE_INVALID. */

@@ -1,7 +1,8 @@
 /* http_client.h: blocking HTTP calls, for workers. Any thread.
  *
  * Connections are kept alive and replies may be gzipped. TLS is verified, only http and https are
- * spoken, and redirects are not followed. Loopback is never reached through a proxy. */
+ * spoken, and redirects are not followed. Loopback is never reached through a proxy. A POST is
+ * sent at most once: whether to repeat it is the caller's decision. */
 #pragma once
 
 #include "base/buf.h"

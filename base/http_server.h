@@ -44,11 +44,12 @@ struct http_server_options {
 /* Whether `listen` is well formed. Any thread. */
 bool http_check_listen(const char *listen, tide_error *err);
 
+/* Makes the process ignore SIGPIPE. After a failure too, run the loop before closing it. */
 struct http_server *http_server_start(uv_loop_t *loop, const struct http_server_options *options,
                                       tide_error *err);
 const char *http_server_url(const struct http_server *server); /* "http://127.0.0.1:41234" */
-/* Stops listening and closes idle connections. The others close once answered, and the last one
- * frees the server: run the loop until it ends. */
+/* Stops listening and closes the connections that hold no whole request. The others close once
+ * answered, and the last one frees the server: run the loop until it ends. */
 void http_server_close(struct http_server *server);
 
 /* A header's value, by its name in any letter case, or NULL. */
@@ -59,5 +60,5 @@ void http_respond(struct http_request *request, const struct http_response *resp
 /* The API's error form, with the status that fits the code unless `status` is not 0. */
 void http_respond_error(struct http_request *request, int status, const char *headers,
                         const tide_error *err);
-/* Sends `length` raw bytes, if any, and closes the connection. */
+/* Sends `length` raw bytes and closes the connection; with none, resets it. */
 void http_abandon(struct http_request *request, const char *bytes, size_t length);
