@@ -1,0 +1,221 @@
+#include "base/json.h"
+#include "base/text.h"
+#include "jobs/taobao/beijing.h"
+#include "jobs/taobao/data.h"
+#include "jobs/taobao/order_sql.h"
+
+#define VERSION_COLUMNS "tid, seller_id, status, created, modified, due_at"
+
+/* A new object: for each of `tids` that is in debt, the version owed. The rows are locked. */
+static json_t *lock_debts(struct db *db, const struct values *tids, tide_error *err) {
+    FREED char *sql = sql_with_list("SELECT tid, status, modified FROM tradesold_debt WHERE tid IN",
+                                    tids, "{for_update}");
+    SCOPED(db_rows) *rows = db_query(db, sql, values_args(tids), err);
+    if (!rows)
+        return NULL;
+    json_t *owed = json_object();
+    while (db_next(rows))
+        json_put(owed, db_get_text(rows, 0),
+                 json_pack("{so sI}", "status", json_text(db_get_text(rows, 1)), "modified_ms",
+                           (json_int_t)db_get_ms(rows, 2)));
+    return owed;
+}
+
+static bool is_still_owed(const json_t *owed, const struct debt *debt) {
+    const json_t *version = json_object_get(owed, debt->tid);
+    return text_equal(json_get_text(version, "status"), debt->status) &&
+           json_integer_value(json_object_get(version, "modified_ms")) == debt->modified_ms;
+}
+
+/* A parked order that changes is due at once, but stays parked, so it is not alarmed twice. */
+bool debts_incur(struct db *db, const char *seller_id, const struct owing *owing, size_t count,
+                 int64_t now_ms, tide_error *err) {
+    if (count == 0)
+        return true;
+    SCOPED(values) tids = {0};
+    for (size_t i = 0; i < count; i++)
+        values_add(&tids, DB_ARGS(db_text(owing[i].order->tid)));
+    json_auto_t *owed = lock_debts(db, &tids, err);
+    if (!owed)
+        return false;
+    SCOPED(values) inserts = {0};
+    SCOPED(values) updates = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct order *order = owing[i].order;
+        bool in_debt = json_object_get(owed, order->tid);
+        /* Due a day early, for a payer whose clock is behind ours. */
+        values_add(in_debt ? &updates : &inserts,
+                   DB_ARGS(db_text(order->tid), db_text(seller_id), db_text(order->status),
+                           db_seconds(order->created_ms), db_seconds(order->modified_ms),
+                           db_seconds(now_ms - DAY_MS)));
+        /* What was listed before and owes nothing has been fetched. */
+        if (!in_debt)
+            values_add(&inserts, DB_ARGS(db_int(owing[i].was_listed)));
+    }
+    return db_insert_rows(db, "tradesold_debt", VERSION_COLUMNS ", refresh", values_args(&inserts),
+                          err) &&
+           db_update_rows(db, "tradesold_debt", VERSION_COLUMNS, values_args(&updates), err);
+}
+
+bool debts_clear(struct db *db, const struct fetched *results, size_t count, tide_error *err) {
+    SCOPED(values) tids = {0};
+    for (size_t i = 0; i < count; i++)
+        values_add(&tids, DB_ARGS(db_text(results[i].debt->tid)));
+    json_auto_t *owed = lock_debts(db, &tids, err);
+    if (!owed)
+        return false;
+    SCOPED(values) paid = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct debt *debt = results[i].debt;
+        if (is_still_owed(owed, debt) && results[i].order.modified_ms >= debt->modified_ms)
+            values_add(&paid, DB_ARGS(db_text(debt->tid)));
+    }
+    if (paid.count == 0)
+        return true;
+    FREED char *sql = sql_with_list("DELETE FROM tradesold_debt WHERE tid IN", &paid, "");
+    return db_exec(db, sql, values_args(&paid), err) >= 0;
+}
+
+struct park_work {
+    const struct parking *parking;
+    int64_t now_ms;
+    bool newly;
+};
+
+/* The look-back lists a bad order again after fullinfo has made it good. */
+static bool is_made_good(struct db *db, const struct debt *debt, bool *good, tide_error *err) {
+    int64_t count = 0;
+    if (debt->modified_ms > 0 &&
+        !db_query_int(db, "SELECT COUNT(*) FROM tradesold_taobao WHERE tid = ? AND modified >= ?",
+                      DB_ARGS(db_text(debt->tid), db_seconds(debt->modified_ms)), &count, err))
+        return false;
+    *good = count > 0;
+    return true;
+}
+
+/* Makes sure that a listed order which has no row at least has a debt, and for its version. */
+static bool owe_unstored(struct db *db, const struct debt *debt, bool in_debt, tide_error *err) {
+    if (in_debt)
+        return db_exec(db,
+                       "UPDATE tradesold_debt SET status = ?, modified = ? "
+                       "WHERE tid = ? AND modified < ?",
+                       DB_ARGS(db_text(debt->status), db_seconds(debt->modified_ms),
+                               db_text(debt->tid), db_seconds(debt->modified_ms)),
+                       err) >= 0;
+    return db_insert_rows(db, "tradesold_debt", VERSION_COLUMNS ", refresh",
+                          DB_ARGS(db_text(debt->tid), db_text(debt->seller_id),
+                                  db_text(debt->status), db_seconds(debt->created_ms),
+                                  db_seconds(debt->modified_ms), db_null(), db_int(0)),
+                          err);
+}
+
+static bool write_parking(struct db *db, void *arg, tide_error *err) {
+    struct park_work *work = arg;
+    const struct parking *parking = work->parking;
+    const struct debt *debt = parking->debt;
+    work->newly = false;
+    SCOPED(db_rows) *row =
+        db_query(db, "SELECT parked_at FROM tradesold_debt WHERE tid = ? {for_update}",
+                 DB_ARGS(db_text(debt->tid)), err);
+    if (!row)
+        return false;
+    bool in_debt = db_next(row);
+    bool was_parked = in_debt && !db_is_null(row, 0);
+    bool settled = !parking->raw && !in_debt; /* Someone else has fetched it meanwhile. */
+    if (parking->raw && !(is_made_good(db, debt, &settled, err) &&
+                          (settled || owe_unstored(db, debt, in_debt, err))))
+        return false;
+    /* Being listed again is no new failure, and must not put off the next try. */
+    if (settled || (parking->raw && was_parked))
+        return true;
+    work->newly = !was_parked;
+    return db_exec(db,
+                   "UPDATE tradesold_debt SET failures = failures + 1, due_at = ?, error = ?,"
+                   " parked_at = COALESCE(parked_at, ?), raw = COALESCE(?, raw) WHERE tid = ?",
+                   DB_ARGS(db_seconds(parking->retry_ms), db_text(parking->error),
+                           db_seconds(work->now_ms), db_text(parking->raw), db_text(debt->tid)),
+                   err) >= 0;
+}
+
+bool debts_park(struct order_store *store, const struct parking *parking, bool *newly,
+                tide_error *err) {
+    struct park_work work = {parking, tide_now_ms(sql_store_env(store)), false};
+    if (!data_transact(sql_store_env(store), write_parking, &work, err))
+        return false;
+    *newly = work.newly;
+    return true;
+}
+
+static struct debt read_debt(const struct db_rows *row) {
+    struct debt debt = {
+        .created_ms = db_get_ms(row, 3),
+        .modified_ms = db_get_ms(row, 4),
+        .refresh = db_get_int(row, 5),
+        .failures = db_get_int(row, 6),
+    };
+    text_fit(debt.tid, sizeof debt.tid, db_get_text(row, 0));
+    text_fit(debt.seller_id, sizeof debt.seller_id, db_get_text(row, 1));
+    text_fit(debt.status, sizeof debt.status, db_get_text(row, 2));
+    return debt;
+}
+
+int64_t debts_due(struct order_store *store, tide_texts seller_ids, struct debt *debts,
+                  size_t capacity, tide_error *err) {
+    if (seller_ids.count == 0)
+        return 0;
+    const tide_env *env = sql_store_env(store);
+    SCOPED(values) values = {0};
+    for (size_t i = 0; i < seller_ids.count; i++)
+        values_add(&values, DB_ARGS(db_text(seller_ids.items[i])));
+    /* COALESCE keeps the planner off the index by shop, with which it would sort every debt. */
+    FREED char *sql = sql_with_list(
+        "SELECT tid, seller_id, status, created, modified, refresh, failures FROM tradesold_debt "
+        "WHERE COALESCE(seller_id, '') IN",
+        &values, "AND due_at <= ? ORDER BY refresh, created LIMIT ?");
+    values_add(&values, DB_ARGS(db_seconds(tide_now_ms(env)), db_int((int64_t)capacity)));
+    SCOPED(db_rows) *rows = data_query(env, sql, values_args(&values), err);
+    if (!rows)
+        return -1;
+    int64_t count = 0;
+    while (db_next(rows))
+        debts[count++] = read_debt(rows);
+    return count;
+}
+
+bool debts_backlog(struct order_store *store, const char *seller_id, struct backlog *backlog,
+                   tide_error *err) {
+    SCOPED(db_rows) *row =
+        data_query(sql_store_env(store),
+                   "SELECT COUNT(*), COUNT(parked_at) FROM tradesold_debt WHERE seller_id = ?",
+                   DB_ARGS(db_text(seller_id)), err);
+    if (!row || !db_next(row))
+        return false;
+    *backlog = (struct backlog){db_get_int(row, 0) - db_get_int(row, 1), db_get_int(row, 1)};
+    return true;
+}
+
+json_t *debts_parked(struct order_store *store, struct parked_query query, tide_error *err) {
+    SCOPED(db_rows) *rows = data_query(
+        sql_store_env(store),
+        "SELECT tid, seller_id, parked_at, due_at, failures, error, SUBSTR(raw, 1, 4096) "
+        "FROM tradesold_debt WHERE parked_at IS NOT NULL AND tid > ?"
+        " AND (? IS NULL OR seller_id = ?) ORDER BY tid LIMIT ?",
+        DB_ARGS(db_text(query.after ? query.after : ""), db_text(query.seller_id),
+                db_text(query.seller_id), db_int(query.limit)),
+        err);
+    if (!rows)
+        return NULL;
+    json_t *parked = json_array();
+    while (db_next(rows)) {
+        json_t *order = json_object();
+        json_put(order, "tid", json_text(db_get_text(rows, 0)));
+        json_put(order, "seller_id", json_text(db_get_text(rows, 1)));
+        json_put(order, "parked_at", beijing_json(db_get_ms(rows, 2)));
+        json_put(order, "retry_at", beijing_json(db_get_ms(rows, 3)));
+        json_put(order, "failures", json_integer(db_get_int(rows, 4)));
+        json_put(order, "error", json_text(db_get_text(rows, 5)));
+        json_put(order, "raw", json_text(db_get_text(rows, 6)));
+        json_push(parked, order);
+    }
+    return parked;
+}

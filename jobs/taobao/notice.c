@@ -1,0 +1,49 @@
+#include "jobs/taobao/notice.h"
+
+#include "jobs/taobao/data.h"
+
+static const struct {
+    const char *kind;
+    int64_t quiet_ms; /* After one is raised. */
+} notices[] = {
+    [NOTICE_DEAD_KEY] = {"dead_shop_key", HOUR_MS},
+    [NOTICE_EXPIRING_KEY] = {"expiring_shop_key", DAY_MS},
+    [NOTICE_SPENT_QUOTA] = {"spent_quota", HOUR_MS},
+    [NOTICE_BAN] = {"gateway_ban", HOUR_MS},
+    [NOTICE_STUCK_WATERMARK] = {"stuck_watermark", HOUR_MS},
+    [NOTICE_HISTORY_GAP] = {"history_gap", HOUR_MS},
+    [NOTICE_REFUSED_TYPES] = {"refused_trade_types", DAY_MS},
+};
+
+struct claim {
+    enum notice notice;
+    const char *subject;
+    int64_t now_ms;
+    bool due;
+};
+
+static bool claim_turn(struct db *db, void *arg, tide_error *err) {
+    struct claim *claim = arg;
+    struct db_value kind = db_text(notices[claim->notice].kind);
+    SCOPED(db_rows) *last = db_query(
+        db, "SELECT raised_at FROM taobao_notice WHERE kind = ? AND subject = ? {for_update}",
+        DB_ARGS(kind, db_text(claim->subject)), err);
+    if (!last)
+        return false;
+    bool known = db_next(last);
+    claim->due =
+        !known || llabs(claim->now_ms - db_get_ms(last, 0)) >= notices[claim->notice].quiet_ms;
+    const char *sql = known
+                          ? "UPDATE taobao_notice SET raised_at = ? WHERE kind = ? AND subject = ?"
+                          : "INSERT INTO taobao_notice (raised_at, kind, subject) VALUES (?, ?, ?)";
+    return !claim->due ||
+           db_exec(db, sql, DB_ARGS(db_seconds(claim->now_ms), kind, db_text(claim->subject)),
+                   err) >= 0;
+}
+
+void notice_raise(const tide_env *env, enum notice notice, const char *subject, const char *text) {
+    struct claim claim = {notice, subject, tide_now_ms(env), false};
+    tide_error ignored; /* If the database cannot say, one alarm too many is the lesser harm. */
+    if (!data_transact(env, claim_turn, &claim, &ignored) || claim.due)
+        tide_alarm(env, notices[notice].kind, subject, "%s", text);
+}

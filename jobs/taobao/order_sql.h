@@ -1,0 +1,57 @@
+/* order_sql.h: the parts of the SQL order store, for each other only. order_sql.c has the order
+ * tables, and debt_sql.c the debts. */
+#pragma once
+
+#include "jobs/taobao/order_store.h"
+#include "sql/db.h"
+
+struct sql_store {
+    struct order_store interface;
+    const tide_env *env;
+};
+
+static inline const tide_env *sql_store_env(struct order_store *store) {
+    return CONTAINER_OF(store, struct sql_store, interface)->env;
+}
+
+/* A growing list of values to bind. Start with `SCOPED(values) values = {0};`. */
+struct values {
+    struct db_value *items;
+    size_t count;
+};
+
+static inline void values_add(struct values *values, struct db_args more) {
+    values->items = mem_resize(values->items, values->count + more.count, sizeof *values->items);
+    for (size_t i = 0; i < more.count; i++)
+        values->items[values->count++] = more.values[i];
+}
+static inline struct db_args values_args(const struct values *values) {
+    return (struct db_args){values->items, values->count};
+}
+static inline void values_drop(struct values *values) { free(values->items); }
+
+/* `before`, a parenthesised list with a place for each of `values`, then `after`. */
+static inline char *sql_with_list(const char *before, const struct values *values,
+                                  const char *after) {
+    FREED char *places = db_placeholders(values->count);
+    return mem_format("%s (%s) %s", before, places, after);
+}
+
+/* A version that was just written to the increment table. */
+struct owing {
+    const struct order *order;
+    bool was_listed; /* An earlier version was there. */
+};
+
+/* These two run in the transaction that writes the orders. */
+bool debts_incur(struct db *db, const char *seller_id, const struct owing *owing, size_t count,
+                 int64_t now_ms, tide_error *err);
+bool debts_clear(struct db *db, const struct fetched *results, size_t count, tide_error *err);
+
+bool debts_park(struct order_store *store, const struct parking *parking, bool *newly,
+                tide_error *err);
+int64_t debts_due(struct order_store *store, tide_texts seller_ids, struct debt *debts,
+                  size_t capacity, tide_error *err);
+bool debts_backlog(struct order_store *store, const char *seller_id, struct backlog *backlog,
+                   tide_error *err);
+json_t *debts_parked(struct order_store *store, struct parked_query query, tide_error *err);

@@ -1,0 +1,302 @@
+#include <string.h>
+
+#include "base/json.h"
+#include "jobs/taobao/beijing.h"
+#include "jobs/taobao/pull.h"
+
+enum {
+    QUEUE_SIZE = STORE_BATCH_LIMIT, /* More than the payers, whose debts are found again. */
+    QUICK_TRIES = 3,                /* For an order that a list has and fullinfo has not yet. */
+    LISTING_WAIT_MS = 100,
+    /* This many failures in a row, beyond one for each payer, are the gateway's, not the orders'.
+     */
+    OUTAGE_FAILURES = 20,
+};
+
+/* One thread's call. */
+struct payer {
+    struct debt debt; /* Its tid is "" between calls. Set under the payment's mutex. */
+    struct visit *visit;
+    struct fetched result;
+    bool waiting; /* For `result` to be stored. Under the payment's mutex. */
+    enum { BATCH_PENDING, BATCH_STORED, BATCH_FAILED } batch; /* Under `storing`. */
+};
+
+struct payment {
+    struct pull *pull;
+    struct payer *payers;
+    size_t width;
+    json_t *visit_indexes; /* By seller id. */
+
+    pthread_mutex_t mutex; /* Taken before the pull's. */
+    struct debt queue[QUEUE_SIZE];
+    size_t queued, next;
+    int64_t drained_at; /* The pull's `debts_seen` when the store last had none to give. */
+    bool over;
+    tide_error *problem; /* Set once, when the store fails. */
+    bool failed;
+
+    /* Whoever holds this stores the results of all who wait for it: one commit for many calls. */
+    pthread_mutex_t storing;
+    _Atomic size_t failures_in_a_row;
+};
+
+/* Enough to keep the rate with 200 ms a call. */
+static size_t payer_count(const struct taobao_config *config) {
+    return (size_t)(config->fullinfo_threads ? config->fullinfo_threads
+                                             : MIN(MAX(config->calls_per_second / 5, 4), 64));
+}
+
+static void fail_locked(struct payment *payment, const tide_error *problem) {
+    if (!payment->failed)
+        tide_fail(payment->problem, problem->code, "fetching orders: %s", problem->text);
+    payment->failed = payment->over = true;
+}
+
+static void stop(struct payment *payment, const tide_error *problem) {
+    LOCKED(&payment->mutex);
+    payment->over = true;
+    if (problem)
+        fail_locked(payment, problem);
+}
+
+static bool can_call(struct visit *visit) {
+    LOCKED(&visit->pull->mutex);
+    return visit->held && !visit->no_calls;
+}
+
+static const struct debt *find_being_paid(const struct payment *payment, const char *tid) {
+    for (size_t i = 0; i < payment->width; i++)
+        if (strcmp(payment->payers[i].debt.tid, tid) == 0)
+            return &payment->payers[i].debt;
+    return NULL;
+}
+
+/* Keeps those of the first `count` in the queue that nobody is paying. Returns false if one that
+ * is being paid has changed since, and so must be looked for again. */
+static bool sift_queue(struct payment *payment, size_t count) {
+    bool settled = true;
+    payment->queued = payment->next = 0;
+    for (const struct debt *debt = payment->queue; debt < payment->queue + count; debt++) {
+        const struct debt *paying = find_being_paid(payment, debt->tid);
+        if (!paying)
+            payment->queue[payment->queued++] = *debt;
+        else if (paying->modified_ms != debt->modified_ms ||
+                 strcmp(paying->status, debt->status) != 0)
+            settled = false;
+    }
+    return settled;
+}
+
+static bool refill(struct payment *payment, tide_error *err) {
+    struct pull *pull = payment->pull;
+    int64_t debts_seen = pull->debts_seen;
+    json_auto_t *held = shops_held_by(pull->env, pull->run->id, err);
+    if (!held)
+        return false;
+    FREED const char **ids = mem_array(pull->visit_count, sizeof *ids);
+    tide_texts seller_ids = {0, ids};
+    for (struct visit *visit = pull->visits; visit < pull->visits + pull->visit_count; visit++)
+        if (can_call(visit) && json_object_get(held, visit->shop->seller_id))
+            ids[seller_ids.count++] = visit->shop->seller_id;
+    int64_t count =
+        pull->store->due_debts(pull->store, seller_ids, payment->queue, QUEUE_SIZE, err);
+    if (sift_queue(payment, (size_t)MAX(count, 0)) && payment->queued == 0)
+        payment->drained_at = debts_seen;
+    return count >= 0;
+}
+
+static bool take_queued(struct payment *payment, struct payer *payer) {
+    while (payment->next < payment->queued) {
+        const struct debt *debt = &payment->queue[payment->next++];
+        json_t *index = json_object_get(payment->visit_indexes, debt->seller_id);
+        payer->visit = &payment->pull->visits[json_integer_value(index)];
+        if (can_call(payer->visit)) {
+            payer->debt = *debt;
+            return true;
+        }
+    }
+    return false;
+}
+
+enum turn { TURN_PAY, TURN_WAIT, TURN_END };
+
+static enum turn take_debt(struct payment *payment, struct payer *payer) {
+    struct pull *pull = payment->pull;
+    LOCKED(&payment->mutex);
+    payer->debt.tid[0] = '\0';
+    if (payment->over || !pull_has_time(pull))
+        return TURN_END;
+    /* Read before the store is, so that no debt can come between unnoticed. */
+    bool listing = pull->listing;
+    if (take_queued(payment, payer))
+        return TURN_PAY;
+    tide_error err;
+    if (pull->debts_seen != payment->drained_at && !refill(payment, &err))
+        fail_locked(payment, &err);
+    if (take_queued(payment, payer))
+        return TURN_PAY;
+    return listing ? TURN_WAIT : TURN_END;
+}
+
+static void await_listing(struct pull *pull) {
+    LOCKED(&pull->mutex);
+    if (pull->listing)
+        sync_wait_until(&pull->listed, &pull->mutex, sync_deadline(LISTING_WAIT_MS));
+}
+
+static void join_batch(struct payment *payment, struct payer *payer) {
+    LOCKED(&payment->mutex);
+    payer->waiting = true;
+}
+
+static size_t take_batch(struct payment *payment, struct payer **batch) {
+    LOCKED(&payment->mutex);
+    size_t count = 0;
+    for (struct payer *payer = payment->payers; payer < payment->payers + payment->width; payer++) {
+        if (payer->waiting)
+            batch[count++] = payer;
+        payer->waiting = false;
+    }
+    return count;
+}
+
+static void store_batch(struct payment *payment) {
+    struct order_store *store = payment->pull->store;
+    FREED struct payer **batch = mem_array(payment->width, sizeof *batch);
+    FREED struct fetched *results = mem_array(payment->width, sizeof *results);
+    size_t count = take_batch(payment, batch);
+    for (size_t i = 0; i < count; i++)
+        results[i] = batch[i]->result;
+    tide_error ignored; /* Each payer then tries alone, and so learns whether it was to blame. */
+    bool stored = store->put_fetched(store, results, count, &ignored);
+    for (size_t i = 0; i < count; i++)
+        batch[i]->batch = stored ? BATCH_STORED : BATCH_FAILED;
+}
+
+static bool store_together(struct payment *payment, struct payer *payer) {
+    join_batch(payment, payer);
+    LOCKED(&payment->storing);
+    if (payer->batch == BATCH_PENDING)
+        store_batch(payment);
+    bool stored = payer->batch == BATCH_STORED;
+    payer->batch = BATCH_PENDING;
+    return stored;
+}
+
+static bool store_order(struct payment *payment, struct payer *payer, json_t *trade,
+                        struct fault *fault, tide_error *err) {
+    struct order_store *store = payment->pull->store;
+    struct order order = order_read(trade);
+    payer->result = (struct fetched){&payer->debt, order};
+    *fault = (struct fault){.kind = FAULT_REFUSED};
+    if (order.problem)
+        return tide_fail(err, TIDE_FAILED, "the full order cannot be stored: %s", order.problem);
+    if (strcmp(order.tid, payer->debt.tid) != 0)
+        return tide_fail(err, TIDE_FAILED, "fullinfo answered with order %s", order.tid);
+    if (!store_together(payment, payer) && !store->put_fetched(store, &payer->result, 1, err)) {
+        fault->kind = err->code == TIDE_FAILED ? FAULT_REFUSED : FAULT_LOCAL;
+        return tide_wrap(err, "the full order cannot be stored");
+    }
+    fault->kind = FAULT_NO_ORDER;
+    return order.modified_ms >= payer->debt.modified_ms ||
+           tide_fail(err, TIDE_FAILED, "fullinfo has the version of %s, but the list that of %s",
+                     beijing_text(order.modified_ms).text,
+                     beijing_text(payer->debt.modified_ms).text);
+}
+
+static bool fetch_order(struct payment *payment, struct payer *payer, struct fault *fault,
+                        tide_error *err) {
+    const struct debt *debt = &payer->debt;
+    enum priority priority = debt->refresh ? PRIORITY_REFRESH : PRIORITY_FIRST_FETCH;
+    for (int tries = 1;; tries++) {
+        json_auto_t *trade = client_fullinfo(&payer->visit->client, debt->tid, priority,
+                                             payment->pull->run->next_fire_ms, fault, err);
+        if (trade && store_order(payment, payer, trade, fault, err))
+            return true;
+        if (fault->kind != FAULT_NO_ORDER || debt->failures > 0 || tries == QUICK_TRIES)
+            return false;
+        if (!client_back_off(payment->pull->env, tries, err)) {
+            fault->kind = FAULT_LOCAL;
+            return false;
+        }
+    }
+}
+
+/* Parking order after order would bury an outage in alarms, and pay for every try. */
+static void park(struct payment *payment, struct payer *payer, const struct fault *fault,
+                 tide_error *why) {
+    tide_error err;
+    if (!visit_park(payer->visit, &payer->debt, why->text, NULL, &err)) {
+        stop(payment, &err);
+    } else if (fault->kind != FAULT_NO_ORDER && payer->debt.failures == 0 &&
+               ++payment->failures_in_a_row >= payment->width + OUTAGE_FAILURES) {
+        tide_wrap(why, "one order after another fails, the last with");
+        stop(payment, why);
+    }
+}
+
+static void meet_shortage(struct payment *payment, struct payer *payer, const struct fault *fault,
+                          const tide_error *why) {
+    if (fault->scope == BAN_SHOP) {
+        visit_fail(payer->visit, fault, why);
+        return;
+    }
+    /* Refreshes come last in the queue, so nothing more urgent is given up with them. */
+    pull_leave_debts(payment->pull, fault, why);
+    stop(payment, NULL);
+}
+
+static void pay(struct payment *payment, struct payer *payer) {
+    struct fault fault;
+    tide_error why;
+    if (fetch_order(payment, payer, &fault, &why)) {
+        payer->visit->fetched++;
+        payment->failures_in_a_row = 0;
+    } else if (fault.kind == FAULT_LOCAL) {
+        stop(payment, &why);
+    } else if (fault.kind == FAULT_DEAD_KEY || fault.kind == FAULT_SETUP) {
+        visit_fail(payer->visit, &fault, &why);
+    } else if (fault_is_shortage(&fault)) {
+        meet_shortage(payment, payer, &fault, &why);
+    } else {
+        park(payment, payer, &fault, &why);
+    }
+}
+
+static void run_payer(size_t index, void *arg) {
+    struct payment *payment = arg;
+    struct pull *pull = payment->pull;
+    struct payer *payer = &payment->payers[index];
+    for (enum turn turn; (turn = take_debt(payment, payer)) != TURN_END;) {
+        if (turn == TURN_WAIT) {
+            await_listing(pull);
+            continue;
+        }
+        pay(payment, payer);
+        int64_t done = ++pull->debts_done;
+        if (!pull->listing)
+            tide_progress(pull->run, done, MAX(done, pull->debts_seen), "orders fetched");
+    }
+}
+
+bool pull_pay_debts(struct pull *pull, tide_error *err) {
+    size_t width = payer_count(taobao_config(pull->env));
+    FREED struct payer *payers = mem_array(width, sizeof *payers);
+    json_auto_t *visit_indexes = json_object();
+    for (size_t i = 0; i < pull->visit_count; i++)
+        json_put(visit_indexes, pull->visits[i].shop->seller_id, json_integer((json_int_t)i));
+    FREED struct payment *payment = mem_alloc(sizeof *payment);
+    payment->pull = pull;
+    payment->payers = payers;
+    payment->width = width;
+    payment->visit_indexes = visit_indexes;
+    payment->drained_at = -1;
+    payment->problem = err;
+    sync_init(&payment->mutex, NULL);
+    sync_init(&payment->storing, NULL);
+    tide_for_each(pull->run, width, width, run_payer, payment);
+    sync_destroy(&payment->storing, NULL);
+    sync_destroy(&payment->mutex, NULL);
+    return !payment->failed;
+}

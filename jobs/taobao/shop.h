@@ -1,0 +1,26 @@
+/* shop.h: how a shop comes to be, and how the configuration file changes it. Any thread. */
+#pragma once
+
+#include "jobs/taobao/config.h"
+#include "jobs/taobao/shop_store.h"
+
+#define KEY_WARNING_MS (14 * DAY_MS)
+
+/* Fills an empty `shop`, which is not stored yet. */
+bool shop_from_entry(const tide_env *env, const struct shop_entry *entry, struct shop *shop,
+                     tide_error *err);
+/* Gives `shop` those fields of `entry` that are new or have changed since it was last given them,
+ * so that an operator's edits to the others last. Stores nothing. */
+bool shop_follow_file(const tide_env *env, const struct shop_entry *entry, struct shop *shop,
+                      tide_error *err);
+/* Does one or the other for every shop of the file, and stores the outcome. */
+bool shops_apply(const tide_env *env, tide_error *err);
+
+bool shop_set_key(const tide_env *env, struct shop *shop, const char *key, tide_error *err);
+char *shop_get_key(const tide_env *env, const struct shop *shop, tide_error *err); /* To free. */
+void shop_set_enabled(const tide_env *env, struct shop *shop, bool enabled);
+
+/* Fails, saying what to do, if the gateway's lists no longer reach back to the watermark. */
+bool shop_check_reach(const tide_env *env, const struct shop *shop, tide_error *err);
+/* Fails, saying when, if the key ends within KEY_WARNING_MS. */
+bool shop_check_expiry(const tide_env *env, const struct shop *shop, tide_error *err);

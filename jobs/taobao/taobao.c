@@ -1,0 +1,23 @@
+#include "jobs/taobao/taobao.h"
+
+#include "jobs/taobao/check.h"
+#include "jobs/taobao/client.h"
+#include "jobs/taobao/operations.h"
+#include "jobs/taobao/pull.h"
+#include "jobs/taobao/schema.h"
+#include "jobs/taobao/shop.h"
+
+static const tide_handler *const handlers[] = {&pull_handler, NULL};
+
+const tide_module taobao_module = {
+    .name = "taobao",
+    .handlers = handlers,
+    .operations = shop_operations,
+    .config = TIDE_TABLE(struct taobao_file, taobao_file_fields),
+    .migrations = taobao_migrations,
+    .validate = taobao_config_validate,
+    .start = client_start,
+    .stop = client_stop,
+    .apply = shops_apply,
+    .check = taobao_check,
+};
