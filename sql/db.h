@@ -18,6 +18,9 @@
  *     {time_ms}      TEXT                     DATETIME(3)  (db_millis)
  *     {money}        TEXT                     DECIMAL(18,2)
  *     {table}        (nothing)                InnoDB, utf8mb4, compared byte by byte
+ *
+ * On both, case and trailing blanks matter, to = and to LIKE. Bind money with two decimals: SQLite
+ * keeps the text as it is given, and MySQL pads it.
  */
 #pragma once
 
@@ -49,7 +52,8 @@ enum db_dialect db_pool_dialect(const struct db_pool *pool);
 const char *db_pool_name(const struct db_pool *pool); /* The URL without its password. */
 
 /* A working connection, whose waits end when `cancel` is raised. Hold it for one piece of work,
- * never across a sleep or a call to a peer: MySQL drops one that is silent for a few seconds. */
+ * never across a sleep or a call to a peer: MySQL drops one that is silent for a few seconds.
+ * `cancel` must outlive the hold. It does not end the wait for a server to accept a connection. */
 struct db *db_acquire(struct db_pool *pool, struct cancel *cancel, tide_error *err);
 void db_release(struct db *db); /* Rolls back what is open. */
 DEFINE_DROP(db, db_release)
@@ -106,7 +110,8 @@ DEFINE_DROP(db_rows, db_rows_free)
 size_t db_rows_count(const struct db_rows *rows);
 bool db_next(struct db_rows *rows); /* Steps to the first row, then on; false at the end. */
 
-/* Columns count from 0. Text lives as long as `rows`. */
+/* Columns count from 0, and any can be read as text or as a whole number. Text lives as long as
+ * `rows`. */
 bool db_is_null(const struct db_rows *rows, int column);
 int64_t db_get_int(const struct db_rows *rows, int column);      /* 0 for NULL. */
 const char *db_get_text(const struct db_rows *rows, int column); /* NULL for NULL. */
@@ -133,7 +138,8 @@ bool db_begin(struct db *db, tide_error *err);
 /* After TIDE_UNAVAILABLE or TIDE_CANCELLED nobody knows whether it committed. */
 bool db_commit(struct db *db, tide_error *err);
 void db_rollback(struct db *db);
-/* Whether a statement has failed since db_begin. If so, db_commit refuses. */
+/* Whether a statement has failed since db_begin. If so, db_commit refuses, and so does every
+ * later statement, with the code of that failure. */
 bool db_is_spoiled(const struct db *db);
 
 /* Acquires a connection and runs `work` in a transaction, which commits if it returns true. After

@@ -84,31 +84,40 @@ static struct progress after_step(const struct migration *migration, struct prog
     return (struct progress){version, before.creating && version < migration->latest, false};
 }
 
-static bool run_and_record(struct db *db, const struct migration *migration, struct progress before,
-                           tide_error *err) {
-    return db_exec(db, migration->steps[before.version], DB_NO_ARGS, err) >= 0 &&
-           write_progress(db, migration->module, after_step(migration, before), err);
+static bool run_step(struct db *db, const struct migration *migration, struct progress before,
+                     tide_error *err) {
+    return db_exec(db, migration->steps[before.version], DB_NO_ARGS, err) >= 0;
+}
+
+static bool record_step(struct db *db, const struct migration *migration, struct progress before,
+                        tide_error *err) {
+    return write_progress(db, migration->module, after_step(migration, before), err);
 }
 
 /* A step that changes rows commits with its record. One that changes the schema commits early, so
  * "it already exists" counts as success, but only if the step is known to have been interrupted:
  * otherwise the table is somebody else's. */
-static bool run_interruptibly(struct db *db, const struct migration *migration,
-                              struct progress before, tide_error *err) {
+static bool apply_on_server(struct db *db, const struct migration *migration,
+                            struct progress before, tide_error *err) {
     struct progress begun = {before.version, before.creating, true};
     if (!write_progress(db, migration->module, begun, err) || !db_begin(db, err))
         return false;
-    if (run_and_record(db, migration, before, err) && db_commit(db, err))
-        return true;
+    if (run_step(db, migration, before, err))
+        return record_step(db, migration, before, err) && db_commit(db, err);
     db_rollback(db);
-    if (db->hint != HINT_DONE_BEFORE)
-        return false;
-    if (before.step_begun)
-        return write_progress(db, migration->module, after_step(migration, before), err);
+    if (db->hint == HINT_DONE_BEFORE && before.step_begun)
+        return record_step(db, migration, before, err);
+    /* A step that was refused did nothing. If the connection is lost, it rightly stays begun. */
     tide_error unrecorded;
-    if (!write_progress(db, migration->module, before, &unrecorded))
-        tide_fail(err, err->code, "%s; then %s", err->text, unrecorded.text);
+    write_progress(db, migration->module, before, &unrecorded);
     return false;
+}
+
+static bool apply_step(struct db *db, const struct migration *migration, struct progress before,
+                       tide_error *err) {
+    if (db_pool_dialect(db->pool) == DB_MYSQL)
+        return apply_on_server(db, migration, before, err);
+    return run_step(db, migration, before, err) && record_step(db, migration, before, err);
 }
 
 static bool apply_missing_steps(struct db *db, const struct migration *migration, tide_error *err) {
@@ -116,13 +125,10 @@ static bool apply_missing_steps(struct db *db, const struct migration *migration
     if (!read_progress(db, migration->module, &progress, err) ||
         !check_version(db->pool, migration, progress, err) || !create_version_table(db, err))
         return false;
-    for (; progress.version < migration->latest; progress = after_step(migration, progress)) {
-        bool applied = db->in_transaction ? run_and_record(db, migration, progress, err)
-                                          : run_interruptibly(db, migration, progress, err);
-        if (!applied)
+    for (; progress.version < migration->latest; progress = after_step(migration, progress))
+        if (!apply_step(db, migration, progress, err))
             return tide_wrap(err, "migrating %s to version %" PRId64, migration->module,
                              progress.version + 1);
-    }
     return true;
 }
 

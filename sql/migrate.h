@@ -10,6 +10,9 @@ enum migrate_mode {
 
 /* `steps` is the module's whole history, one statement each, ending with NULL; its version is the
  * number applied. A released step is never edited. A schema that is newer than `steps`, or older
- * and not to be upgraded, is TIDE_CONFLICT. A current one is neither locked nor written to. */
+ * and not to be upgraded, is TIDE_CONFLICT. A current one is neither locked nor written to.
+ *
+ * A step creates or drops one table or index, adds or drops columns, or changes rows. Do not
+ * rename: on MySQL a rename that was interrupted cannot be told from a mistake. */
 bool migrate(struct db_pool *pool, const char *module, const char *const *steps,
              enum migrate_mode mode, tide_error *err);
