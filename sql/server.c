@@ -8,12 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "sql/server_url.h"
-
 enum {
-    CONNECT_SECONDS = 5,
-    REPLY_SECONDS = 30,
-    MIGRATION_REPLY_SECONDS = 6 * 3600, /* Indexing a large table is slow, and silent. */
     /* The server hangs up on a client that is silent this long, so a frozen one loses its locks. */
     SILENCE_SECONDS = 5,
     PING_AFTER_MS = 1000,
@@ -42,13 +37,18 @@ static bool configure(struct db_pool *pool, const char *text, tide_error *err) {
     struct server_url *url = server_url_parse(text, err);
     if (!url)
         return false;
-    pool->shared = url;
+    struct server *server = pool->shared = mem_alloc(sizeof *server);
+    server->url = url;
     pool->name = mem_strdup(url->shown);
     enrol_thread();
     return true;
 }
 
-static void forget(struct db_pool *pool) { server_url_free(pool->shared); }
+static void forget(struct db_pool *pool) {
+    struct server *server = pool->shared;
+    server_url_free(server->url);
+    free(server);
+}
 
 static bool fail(struct db *db, tide_error *err) {
     struct server_link *link = db->link;
@@ -79,58 +79,6 @@ void server_abandon(struct db *db) {
 }
 
 /* Connecting */
-
-static bool set_number(MYSQL *mysql, enum mysql_option option, unsigned value) {
-    return mysql_options(mysql, option, &value) == 0;
-}
-
-static bool set_flag(MYSQL *mysql, enum mysql_option option, server_flag value) {
-    return mysql_options(mysql, option, &value) == 0;
-}
-
-#ifdef MARIADB_PACKAGE_VERSION_ID
-/* Unless it verifies, this library goes on in the clear with a server that has no TLS. */
-static bool set_tls_mode(MYSQL *mysql, enum tls_mode tls) {
-    return set_flag(mysql, MYSQL_OPT_SSL_ENFORCE, (server_flag)(tls != TLS_OFF)) &&
-           set_flag(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, (server_flag)(tls == TLS_VERIFY));
-}
-#else
-static bool set_tls_mode(MYSQL *mysql, enum tls_mode tls) {
-    static const unsigned modes[] = {[TLS_OFF] = SSL_MODE_DISABLED,
-                                     [TLS_PREFERRED] = SSL_MODE_PREFERRED,
-                                     [TLS_REQUIRED] = SSL_MODE_REQUIRED,
-                                     [TLS_VERIFY] = SSL_MODE_VERIFY_IDENTITY};
-    /* Without TLS, caching_sha2_password encrypts the password with the server's key. */
-    return set_number(mysql, MYSQL_OPT_SSL_MODE, modes[tls]) &&
-           set_flag(mysql, MYSQL_OPT_GET_SERVER_PUBLIC_KEY, true);
-}
-#endif
-
-/* Reconnecting and several statements in one are off unless asked for. */
-static bool set_options(MYSQL *mysql, const struct server_url *url, unsigned reply_seconds) {
-    return set_number(mysql, MYSQL_OPT_PROTOCOL,
-                      url->socket ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP) &&
-           set_number(mysql, MYSQL_OPT_CONNECT_TIMEOUT, CONNECT_SECONDS) &&
-           set_number(mysql, MYSQL_OPT_READ_TIMEOUT, reply_seconds) &&
-           set_number(mysql, MYSQL_OPT_WRITE_TIMEOUT, REPLY_SECONDS) &&
-           set_number(mysql, MYSQL_OPT_LOCAL_INFILE, 0) &&
-           mysql_options(mysql, MYSQL_SET_CHARSET_NAME, "utf8mb4") == 0 &&
-           (!url->tls_ca || mysql_options(mysql, MYSQL_OPT_SSL_CA, url->tls_ca) == 0) &&
-           set_tls_mode(mysql, url->tls);
-}
-
-static bool log_in(struct db *db, tide_error *err) {
-    const struct server_url *url = db->pool->shared;
-    MYSQL *mysql = ((struct server_link *)db->link)->mysql;
-    if (!set_options(mysql, url, db->for_migration ? MIGRATION_REPLY_SECONDS : REPLY_SECONDS))
-        return tide_fail(err, TIDE_FAILED, "the MySQL library refused an option");
-    if (!mysql_real_connect(mysql, url->socket ? "localhost" : url->host, url->user, url->password,
-                            url->database, url->port, url->socket, CLIENT_FOUND_ROWS))
-        return fail(db, err);
-    if (url->tls >= TLS_REQUIRED && !mysql_get_ssl_cipher(mysql))
-        return tide_fail(err, TIDE_UNAVAILABLE, "the URL requires TLS, but the server has none");
-    return true;
-}
 
 /* Neither descriptor may reach a child process, which would keep the connection open. */
 static bool watch_socket(struct db *db, tide_error *err) {
@@ -174,10 +122,8 @@ static bool read_packet_limit(struct db *db, tide_error *err) {
 static bool connect_server(struct db *db, tide_error *err) {
     enrol_thread();
     struct server_link *link = db->link = mem_alloc(sizeof *link);
-    *link = (struct server_link){
-        .mysql = mysql_init(NULL), .socket = -1, .waker = {.wake = cut_socket, .arg = link}};
-    mem_require(link->mysql != NULL);
-    return log_in(db, err) && watch_socket(db, err) && set_session(db, err) &&
+    *link = (struct server_link){.socket = -1, .waker = {.wake = cut_socket, .arg = link}};
+    return server_log_in(db, err) && watch_socket(db, err) && set_session(db, err) &&
            read_packet_limit(db, err);
 }
 

@@ -6,10 +6,20 @@
 #include <mysql.h>
 
 #include "sql/driver.h"
+#include "sql/server_url.h"
 
 /* `bool` in one library and `char` in the other. */
 typedef __typeof__(*((MYSQL_BIND *)0)->is_null) server_flag;
 
+enum tls_offer { OFFER_UNKNOWN, OFFERS_TLS, OFFERS_NO_TLS };
+
+/* A pool's `shared`. */
+struct server {
+    struct server_url *url;
+    _Atomic enum tls_offer tls_offer; /* As of the last greeting. */
+};
+
+/* A connection's `link`. */
 struct server_link {
     MYSQL *mysql;
     /* Our own descriptor of the socket, or -1. The library closes its one when it likes, and by
@@ -20,6 +30,8 @@ struct server_link {
     int64_t trusted_until; /* A deadline, past which it is pinged before it is lent. */
 };
 
+/* Sets the link's `mysql`, even on failure. */
+bool server_log_in(struct db *db, tide_error *err);
 /* Turns the library's error into ours, noting in `db` what it means. Returns false. */
 bool server_fail(struct db *db, unsigned number, const char *message, tide_error *err);
 
@@ -28,6 +40,7 @@ void *server_prepare(struct db *db, const char *sql, size_t *placeholders, tide_
 void server_finalize(void *statement);
 int64_t server_run(struct db *db, void *statement, struct db_args args, struct db_rows *rows,
                    tide_error *err);
+
 /* Call it on sending anything, which restarts the server's wait_timeout. */
 void server_note_use(struct db *db);
 /* Gives the connection up at once, leaving unread whatever the server is sending. */

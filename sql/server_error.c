@@ -3,7 +3,6 @@
 #include <mysqld_error.h>
 
 #include "sql/server.h"
-#include "sql/server_url.h"
 
 /* Each is known to only one of the two libraries. */
 enum { MARIADB_CONNECTION_KILLED = 1927, MYSQL_IDLE_TOO_LONG = 4031 };
@@ -62,7 +61,7 @@ static struct meaning meaning_of(unsigned number) {
 }
 
 bool server_fail(struct db *db, unsigned number, const char *message, tide_error *err) {
-    const struct server_url *url = db->pool->shared;
+    const struct server *server = db->pool->shared;
     struct meaning meaning = meaning_of(number);
     if (meaning.ends_connection) {
         server_abandon(db);
@@ -73,7 +72,7 @@ bool server_fail(struct db *db, unsigned number, const char *message, tide_error
     if (number == ER_BAD_DB_ERROR)
         return tide_fail(err, meaning.code,
                          "%s; create it with: CREATE DATABASE `%s` CHARACTER SET utf8mb4", message,
-                         url->database);
+                         server->url->database);
     if (number == ER_UNKNOWN_COLLATION)
         return tide_fail(err, meaning.code,
                          "%s; the server must be MySQL 8.0.17, MariaDB 10.6 or later", message);

@@ -65,11 +65,15 @@ TEST(an_unknown_database_comes_with_the_statement_that_creates_it) {
     assert_refused(db_acquire(pool, NULL, &err), "CREATE DATABASE `no_such_database`");
 }
 
-MYSQL_TEST(a_wrong_password_is_refused_without_being_shown) {
+static struct db_pool *open_with_wrong_password(const struct fixture *f, const char *options) {
     const char *name = db_pool_name(f->pool);
     int user_end = (int)strcspn(name, "@");
-    FREED char *url = mem_format("%.*s:wr0ng%s", user_end, name, name + user_end);
-    SCOPED(db_pool) *pool = open_pool(url, 1);
+    FREED char *url = mem_format("%.*s:wr0ng%s?%s", user_end, name, name + user_end, options);
+    return open_pool(url, 1);
+}
+
+MYSQL_TEST(a_wrong_password_is_refused_without_being_shown) {
+    SCOPED(db_pool) *pool = open_with_wrong_password(f, "");
     tide_error err;
     assert_null(db_acquire(pool, NULL, &err));
     assert_contains(err.text, "denied");
@@ -94,7 +98,11 @@ MYSQL_TEST(tls_that_is_asked_for_is_never_done_without) {
         SCOPED(db) *db = acquire(required, NULL);
         assert_true(is_encrypted(db));
     } else {
-        assert_fails_as(db_acquire(required, NULL, &err), TIDE_UNAVAILABLE, "server");
+        assert_fails_as(db_acquire(required, NULL, &err), TIDE_UNAVAILABLE, "SSL is required");
+        /* Had a login been sent in the clear, this would be "access denied". */
+        SCOPED(db_pool) *wrong = open_with_wrong_password(f, "tls=required");
+        for (int tries = 0; tries < 2; tries++)
+            assert_refused(db_acquire(wrong, NULL, &err), "SSL is required");
     }
     SCOPED(db_pool) *off = open_with(f, "tls=off");
     SCOPED(db) *clear = acquire(off, NULL);
