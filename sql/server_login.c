@@ -1,4 +1,6 @@
 /* Logging in to MySQL, with the TLS that the URL asks for. */
+#include <assert.h>
+
 #include "sql/server.h"
 
 enum {
@@ -62,7 +64,8 @@ static bool try_log_in(struct db *db, enum tls_mode tls) {
     mysql_close(link->mysql);
     MYSQL *mysql = link->mysql = mysql_init(NULL);
     unsigned reply_seconds = db->for_migration ? MIGRATION_REPLY_SECONDS : REPLY_SECONDS;
-    mem_require(mysql && set_options(mysql, url, reply_seconds) && set_tls_mode(mysql, tls));
+    assert(mysql); /* NULL only for lack of memory. */
+    mem_require(set_options(mysql, url, reply_seconds) && set_tls_mode(mysql, tls));
     bool logged_in =
         mysql_real_connect(mysql, url->socket ? "localhost" : url->host, url->user, url->password,
                            url->database, url->port, url->socket, CLIENT_FOUND_ROWS) != NULL;
