@@ -29,7 +29,8 @@ def parse_stamp(text: str) -> datetime:
 
 
 def sandbox_binary() -> Path:
-    return Path(__file__).parents[2] / os.environ.get("TIDEMARK_BUILD", "build") / "tidemark-sandbox"
+    build = Path(__file__).parents[2] / os.environ.get("TIDEMARK_BUILD", "build")
+    return build / "tidemark-sandbox"
 
 
 class SandboxError(Exception):
@@ -71,13 +72,13 @@ class Sandbox:
             self.process.kill()
         assert self.process.returncode == 0, f"the sandbox exited with {self.process.returncode}"
 
-    def control(self, method: str, path: str, **values: Any) -> Json:
+    def control(self, verb: str, path: str, /, **values: Any) -> Json:
         url, body = f"{self.url}/sandbox/{path}", None
-        if method == "GET":
+        if verb == "GET":
             url += "?" + urllib.parse.urlencode(values)
         else:
             body = json.dumps(values, default=stamp).encode()
-        request = urllib.request.Request(url, body, method=method)
+        request = urllib.request.Request(url, body, method=verb)
         try:
             with DIRECT.open(request, timeout=PATIENCE_SECONDS) as reply:
                 return json.load(reply)
