@@ -50,10 +50,8 @@ tide_library(tide_jobs jobs tide_executor)
 tide_library(tide_app app tide_scheduler)
 tide_library(tide_sandbox sandbox tide_base ZLIB::ZLIB)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/app/main.c)
-  add_executable(tidemark app/main.c)
-  target_link_libraries(tidemark tide_app tide_jobs)
-endif()
+add_executable(tidemark app/main.c)
+target_link_libraries(tidemark tide_app tide_jobs)
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/sandbox/main.c)
   add_executable(tidemark-sandbox sandbox/main.c)

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#define TIDE_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define TIDE_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* What a caller can do about an error. The exit code and the HTTP status follow from it. */
 typedef enum tide_code {

@@ -134,7 +134,9 @@ static void wait_for_helpers(struct fan *fan) {
 
 void pool_for_each(struct pool *pool, size_t count, size_t width,
                    void (*each)(size_t index, void *arg), void *arg) {
-    size_t helper_count = MAX(MIN(width, count), 1) - 1;
+    size_t room = pool_room(pool);
+    size_t spare = room - MIN(room, pool->most_threads / 4); /* A quarter is left for other work. */
+    size_t helper_count = MIN(MAX(MIN(width, count), 1) - 1, spare);
     struct fan fan = {.each = each, .arg = arg, .count = count, .helpers_out = helper_count};
     sync_init(&fan.mutex, &fan.helper_left);
     FREED struct helper *helpers = mem_array(helper_count, sizeof *helpers);

@@ -14,7 +14,8 @@ static void must(int result) {
 }
 
 void sync_init(pthread_mutex_t *mutex, pthread_cond_t *cond) {
-    must(pthread_mutex_init(mutex, NULL));
+    if (mutex)
+        must(pthread_mutex_init(mutex, NULL));
     if (!cond)
         return;
     pthread_condattr_t monotonic;
@@ -25,7 +26,8 @@ void sync_init(pthread_mutex_t *mutex, pthread_cond_t *cond) {
 }
 
 void sync_destroy(pthread_mutex_t *mutex, pthread_cond_t *cond) {
-    must(pthread_mutex_destroy(mutex));
+    if (mutex)
+        must(pthread_mutex_destroy(mutex));
     if (cond)
         must(pthread_cond_destroy(cond));
 }

@@ -8,11 +8,12 @@
 #include <stdint.h>
 
 /* Holds `mutex` until the end of the scope. One to a scope. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration. */
 #define LOCKED(mutex) \
     __attribute__((cleanup(sync_unlock_held), unused)) pthread_mutex_t *held_ = sync_lock(mutex)
 
-void sync_init(pthread_mutex_t *mutex, pthread_cond_t *cond);    /* `cond` may be NULL. */
-void sync_destroy(pthread_mutex_t *mutex, pthread_cond_t *cond); /* `cond` may be NULL. */
+void sync_init(pthread_mutex_t *mutex, pthread_cond_t *cond);    /* Either may be NULL. */
+void sync_destroy(pthread_mutex_t *mutex, pthread_cond_t *cond); /* Either may be NULL. */
 pthread_mutex_t *sync_lock(pthread_mutex_t *mutex);
 void sync_unlock(pthread_mutex_t *mutex);
 void sync_unlock_held(pthread_mutex_t **held);

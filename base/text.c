@@ -73,6 +73,15 @@ char *text_trimmed(const char *text) {
     return start ? mem_strndup(start, (size_t)(end - start)) : mem_alloc(1);
 }
 
+char *text_next_word(const char **list) {
+    if (!*list || !**list)
+        return NULL;
+    char *word = mem_strndup(*list, strcspn(*list, " "));
+    *list += strlen(word);
+    *list += strspn(*list, " ");
+    return word;
+}
+
 bool text_to_int(const char *text, int64_t *value) {
     if (!text_is_digits(text + (*text == '-' || *text == '+')))
         return false;

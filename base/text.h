@@ -22,6 +22,8 @@ size_t text_decode(const char *bytes, size_t length, int32_t *code);
 void text_fit(char *out, size_t size, const char *text);
 /* A copy without the blanks at either end. */
 char *text_trimmed(const char *text);
+/* A copy of the first word of the blank-separated `*list`, which moves past it; NULL at the end. */
+char *text_next_word(const char **list);
 /* A whole decimal number with an optional sign, and nothing else. */
 bool text_to_int(const char *text, int64_t *value);
 /* Columns on a terminal. */

@@ -17,3 +17,6 @@ bool env_run_is_active(const tide_env *env, int64_t run_id, bool *active, tide_e
 /* True if this process certainly still holds its lease. Waits a while for a renewal if it does
  * not know. Call it just before a write that a process frozen past its lease must not make. */
 bool env_confirm_lease(const tide_env *env, tide_error *err);
+
+/* A connection for reading the database that holds job_log; writes go through the journal. */
+struct db *env_acquire_store(const tide_env *env, tide_error *err);

@@ -71,6 +71,7 @@ void tide_for_each(tide_run *run, size_t count, size_t width, void (*each)(size_
 
 /* Each role may do all that the ones before it may. Zero is no role: such a row is refused. */
 typedef enum tide_role { TIDE_VIEWER = 1, TIDE_OPERATOR, TIDE_ADMIN } tide_role;
+const char *tide_role_name(tide_role role);
 
 /* One function from checked input to JSON, offered both as a command and as a route. */
 typedef struct tide_operation {

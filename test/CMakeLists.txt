@@ -10,3 +10,6 @@ foreach(folder base cron sql conf executor scheduler jobs app sandbox)
   target_link_libraries(unit-${folder} tide_${folder} PkgConfig::cmocka)
   add_test(NAME ${folder} COMMAND unit-${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+add_executable(tidemark-probe probe/main.c)
+target_link_libraries(tidemark-probe tide_app tide_jobs)

@@ -1,0 +1,181 @@
+#include "app/arguments.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/field_parse.h"
+#include "base/json.h"
+#include "base/text.h"
+
+enum { SECRET_LIMIT = 4096 };
+
+static bool is_one_of(const char *word, const char *short_form, const char *long_form) {
+    return text_equal(word, short_form) || text_equal(word, long_form);
+}
+
+bool arguments_read(struct arguments *arguments, int argc, char **argv, tide_error *err) {
+    arguments->words = mem_array((size_t)argc, sizeof *arguments->words);
+    bool is_literal = false; /* After `--`. */
+    for (int i = 1; i < argc; i++) {
+        const char *option = is_literal ? "" : argv[i];
+        is_literal |= text_equal(option, "--");
+        if (is_one_of(option, "-c", "--config")) {
+            if (++i == argc)
+                return tide_fail(err, TIDE_INVALID, "%s needs the name of a file", option);
+            arguments->config_file = argv[i];
+        } else if (text_starts_with(option, "--config=")) {
+            arguments->config_file = option + strlen("--config=");
+        } else if (text_equal(option, "--json")) {
+            arguments->json = true;
+        } else if (is_one_of(option, "-h", "--help")) {
+            arguments->help = true;
+        } else if (is_one_of(option, "-V", "--version")) {
+            arguments->version = true;
+        } else {
+            arguments->words[arguments->count++] = argv[i];
+        }
+    }
+    return true;
+}
+
+void arguments_drop(struct arguments *arguments) { free(arguments->words); }
+
+char *arguments_flag(const char *field_name) {
+    char *flag = mem_format("--%s", field_name);
+    for (char *underscore; (underscore = strchr(flag, '_'));)
+        *underscore = '-';
+    return flag;
+}
+
+/* One option with its value, or one plain word. */
+struct token {
+    const char *option; /* As typed, perhaps with "=value"; NULL for a plain word. */
+    const tide_field *field;
+    const char *value;
+};
+
+struct walk {
+    const struct arguments *arguments;
+    const tide_field *fields;
+    int at;
+    bool is_literal;
+};
+
+static const tide_field *field_for(const tide_field *fields, const char *option) {
+    if (!text_starts_with(option, "--"))
+        return NULL;
+    FREED char *name = mem_strndup(option + 2, strcspn(option + 2, "="));
+    for (char *dash; (dash = strchr(name, '-'));)
+        *dash = '_';
+    return field_find(fields, name);
+}
+
+static bool next_token(struct walk *walk, struct token *token) {
+    const struct arguments *arguments = walk->arguments;
+    if (walk->at == arguments->count)
+        return false;
+    const char *word = arguments->words[walk->at++];
+    if (!walk->is_literal && text_equal(word, "--")) {
+        walk->is_literal = true;
+        return next_token(walk, token);
+    }
+    bool is_option = word[0] == '-' && (word[1] == '-' || isalpha((unsigned char)word[1]));
+    if (walk->is_literal || !is_option) {
+        *token = (struct token){.value = word};
+        return true;
+    }
+    *token = (struct token){.option = word, .field = field_for(walk->fields, word)};
+    if (strchr(word, '='))
+        token->value = strchr(word, '=') + 1;
+    else if (token->field && token->field->type == TIDE_BOOL)
+        token->value = "true";
+    else if (token->field && walk->at < arguments->count)
+        token->value = arguments->words[walk->at++];
+    return true;
+}
+
+int arguments_match(const struct arguments *arguments, const tide_operation *spec) {
+    struct walk walk = {arguments, spec->input.fields, 0, false};
+    const char *name = spec->command;
+    int count = 0;
+    for (struct token token; *name && next_token(&walk, &token);) {
+        if (token.option)
+            continue;
+        FREED char *wanted = text_next_word(&name);
+        if (!text_equal(wanted, token.value))
+            return 0;
+        count++;
+    }
+    return !*name || text_equal(name, "list") ? count : 0;
+}
+
+static bool refuse_option(const tide_operation *spec, const char *option, tide_error *err) {
+    FREED char *typed = mem_strndup(option, strcspn(option, "="));
+    struct nearest nearest = {.typed = typed};
+    for (const tide_field *field = spec->input.fields; field && field->name; field++)
+        nearest_offer(&nearest, field->name);
+    FREED char *flag = arguments_flag(nearest.best ? nearest.best : "help");
+    return tide_fail(err, TIDE_INVALID, "%s takes no option %s; did you mean %s?", spec->command,
+                     typed, flag);
+}
+
+static json_t *read_secret(tide_error *err) {
+    char line[SECRET_LIMIT + 2];
+    if (!fgets(line, sizeof line, stdin)) {
+        tide_fail(err, TIDE_INVALID, "there is nothing on standard input");
+        return NULL;
+    }
+    FREED char *secret = text_trimmed(line);
+    return json_text(secret);
+}
+
+static bool set_field(json_t *input, const tide_field *field, const char *text, tide_error *err) {
+    if (json_object_get(input, field->name))
+        return tide_fail(err, TIDE_INVALID, "%s: is given twice", field->name);
+    if (!text_is_utf8(text, strlen(text)))
+        return tide_fail(err, TIDE_INVALID, "%s: is not UTF-8", field->name);
+    bool is_piped = field->format == TIDE_SECRET && text_equal(text, "-");
+    json_t *value = is_piped ? read_secret(err) : json_text(text);
+    if (!value)
+        return tide_wrap(err, "%s", field->name);
+    json_put(input, field->name, value);
+    return true;
+}
+
+static bool set_option(json_t *input, const tide_operation *spec, const struct token *token,
+                       tide_error *err) {
+    if (!token->field)
+        return refuse_option(spec, token->option, err);
+    if (!token->value)
+        return tide_fail(err, TIDE_INVALID, "%s needs a value", token->option);
+    return set_field(input, token->field, token->value, err);
+}
+
+static bool set_argument(json_t *input, const tide_operation *spec, const char **names,
+                         const char *text, tide_error *err) {
+    FREED char *name = text_next_word(names);
+    const tide_field *field = name ? field_find(spec->input.fields, name) : NULL;
+    if (!field) /* The word is not shown: it may be a secret. */
+        return tide_fail(err, TIDE_INVALID,
+                         "too many arguments; put quotes around one that has blanks or a *, and "
+                         "see `tidemark %s --help`",
+                         spec->command);
+    return set_field(input, field, text, err);
+}
+
+json_t *arguments_input(const struct arguments *arguments, const tide_operation *spec,
+                        tide_error *err) {
+    json_auto_t *input = json_object();
+    struct walk walk = {arguments, spec->input.fields, 0, false};
+    int name_words = arguments_match(arguments, spec);
+    const char *names = spec->arguments;
+    for (struct token token; next_token(&walk, &token);) {
+        if (!token.option && name_words-- > 0)
+            continue;
+        if (token.option ? !set_option(input, spec, &token, err)
+                         : !set_argument(input, spec, &names, token.value, err))
+            return NULL;
+    }
+    return json_incref(input);
+}

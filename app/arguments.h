@@ -1,0 +1,24 @@
+/* arguments.h: a command line, as the JSON input of one command. Pure, but for standard input. */
+#pragma once
+
+#include "executor/tidemark.h"
+
+/* The options that every command takes, and the words that are left. Options may stand anywhere. */
+struct arguments {
+    const char *config_file;
+    bool json, help, version;
+    const char **words;
+    int count;
+};
+
+bool arguments_read(struct arguments *arguments, int argc, char **argv, tide_error *err);
+void arguments_drop(struct arguments *arguments);
+
+/* How many of the words spell the name of `spec`; 0 if they name something else. */
+int arguments_match(const struct arguments *arguments, const tide_operation *spec);
+/* The input of a command that matches. A secret given as `-` is read from standard input. */
+json_t *arguments_input(const struct arguments *arguments, const tide_operation *spec,
+                        tide_error *err);
+
+/* "--seller-id" for "seller_id". The caller frees it. */
+char *arguments_flag(const char *field_name);

@@ -1,0 +1,212 @@
+/* The command line: finds the command, reads the configuration, and reports how it went. */
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "app/api_config.h"
+#include "app/arguments.h"
+#include "app/command.h"
+#include "app/help.h"
+#include "app/operation.h"
+#include "app/print.h"
+#include "base/field_parse.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "executor/executor.h"
+#include "executor/journal.h"
+#include "scheduler/scheduler.h"
+
+/* In the order in which they apply the file: a reload that the API refuses changes no job. */
+static const tide_module *const core_modules[] = {&api_module, &scheduler_module, &executor_module,
+                                                  NULL};
+static const struct command *const core_commands[] = {
+    &serve_command,  &run_command, &check_command, &migrate_command, &cron_next_command,
+    &follow_command, NULL};
+
+struct cli {
+    const struct program *program;
+    struct arguments arguments;
+    struct modules modules;
+    const struct command **commands;
+    struct operation *operations;
+    const tide_operation **specs; /* The commands', then the operations'. Ends with NULL. */
+    size_t command_count;
+};
+
+static void cli_drop(struct cli *cli) {
+    arguments_drop(&cli->arguments);
+    free((void *)cli->modules.all);
+    free(cli->commands);
+    free(cli->operations);
+    free(cli->specs);
+}
+
+/* Appends a list of pointers that ends with NULL. */
+#define APPEND_ALL(array, count, list)                             \
+    for (size_t i_ = 0; (list) && (list)[i_]; i_++) {              \
+        (array) = mem_resize(array, (count) + 1, sizeof *(array)); \
+        (array)[(count)++] = (list)[i_];                           \
+    }
+
+static void gather(struct cli *cli) {
+    const tide_module **modules = NULL;
+    const tide_module *const *module_lists[] = {core_modules, cli->program->modules};
+    const struct command *const *command_lists[] = {core_commands, cli->program->commands};
+    for (size_t i = 0; i < 2; i++) {
+        APPEND_ALL(modules, cli->modules.count, module_lists[i])
+        APPEND_ALL(cli->commands, cli->command_count, command_lists[i])
+    }
+    cli->modules.all = modules;
+    cli->operations = operations_of(cli->modules);
+    size_t operation_count = 0;
+    while (cli->operations[operation_count].spec)
+        operation_count++;
+    cli->specs = mem_array(cli->command_count + operation_count + 1, sizeof *cli->specs);
+    for (size_t i = 0; i < cli->command_count; i++)
+        cli->specs[i] = &cli->commands[i]->spec;
+    for (size_t i = 0; i < operation_count; i++)
+        cli->specs[cli->command_count + i] = cli->operations[i].spec;
+}
+
+/* The index in `specs` of the command with the longest name that the words spell, or -1. */
+static int find_command(const struct cli *cli) {
+    int best = -1;
+    int most_words = 0;
+    for (int i = 0; cli->specs[i]; i++) {
+        int words = arguments_match(&cli->arguments, cli->specs[i]);
+        if (words > most_words) {
+            best = i;
+            most_words = words;
+        }
+    }
+    return best;
+}
+
+static bool refuse_command(const struct cli *cli, tide_error *err) {
+    const struct arguments *arguments = &cli->arguments;
+    if (arguments->count == 0)
+        return tide_fail(err, TIDE_INVALID, "name a command; `tidemark --help` lists them");
+    FREED char *typed =
+        mem_format("%s %s", arguments->words[0], arguments->count > 1 ? arguments->words[1] : "");
+    struct nearest whole = {.typed = typed};
+    struct nearest first = {.typed = arguments->words[0]};
+    for (size_t i = 0; cli->specs[i]; i++)
+        nearest_offer(strchr(cli->specs[i]->command, ' ') ? &whole : &first,
+                      cli->specs[i]->command);
+    bool is_one_word = first.distance <= MIN(whole.distance, 2);
+    return tide_fail(err, TIDE_INVALID, "no such command; did you mean `tidemark %s`?",
+                     is_one_word ? first.best : whole.best);
+}
+
+static bool is_group(const struct cli *cli) {
+    if (cli->arguments.count != 1)
+        return false;
+    FREED char *prefix = mem_format("%s ", cli->arguments.words[0]);
+    for (size_t i = 0; cli->specs[i]; i++)
+        if (text_starts_with(cli->specs[i]->command, prefix))
+            return true;
+    return false;
+}
+
+static void show_help(const struct cli *cli, const tide_operation *spec) {
+    tide_error none; /* Then the command's own help is what was wanted. */
+    json_auto_t *input = spec ? arguments_input(&cli->arguments, spec, &none) : NULL;
+    const char *name = spec == &run_command.spec ? json_get_text(input, "name") : NULL;
+    const tide_handler *handler =
+        name ? modules_find_handler(cli->modules, name, &none).handler : NULL;
+    if (handler)
+        help_handler(handler);
+    else if (spec && !is_group(cli))
+        help_command(spec);
+    else
+        help_overview(cli->specs, is_group(cli) ? cli->arguments.words[0] : NULL);
+}
+
+static const char *config_file(const struct arguments *arguments) {
+    static const char usual[] = "tidemark.yaml";
+    const char *named = arguments->config_file ? arguments->config_file : getenv("TIDEMARK_CONFIG");
+    return named ? named : access(usual, F_OK) == 0 ? usual : NULL;
+}
+
+static int call_operation(const struct invocation *invocation, struct operation operation,
+                          json_t *input, tide_error *err) {
+    struct host *host = invocation->host;
+    if (!host_open_stores(host, MIGRATE_CREATE_ONLY, err) ||
+        !host_start(host, &(struct journal_options){.role = JOURNAL_VISITOR}, err) ||
+        !journal_recover_dead(host->journal, err))
+        return EXIT_FAILURE;
+    json_auto_t *reply = operation_call(host, operation, input, NULL, err);
+    if (!reply)
+        return EXIT_FAILURE;
+    print_reply(reply, operation.spec->columns, invocation->wants_json);
+    return EXIT_SUCCESS;
+}
+
+static int run(const struct cli *cli, size_t index, tide_error *err) {
+    const tide_operation *spec = cli->specs[index];
+    json_auto_t *input = arguments_input(&cli->arguments, spec, err);
+    SCOPED(host) *host =
+        input ? host_new(cli->modules, cli->program->clock, config_file(&cli->arguments), err)
+              : NULL;
+    if (!host)
+        return EXIT_FAILURE;
+    /* Checked here for operations too, so that a slip of the hand opens no store. */
+    SCOPED(settings) *settings = host_settings(host);
+    FIELDS void *values =
+        field_parse(spec->input, input, &(struct field_context){.zone = settings->zone}, err);
+    if (!values)
+        return EXIT_FAILURE;
+    struct invocation invocation = {host, cli->arguments.json};
+    if (index < cli->command_count)
+        return cli->commands[index]->main(&invocation, values, err);
+    return call_operation(&invocation, cli->operations[index - cli->command_count], input, err);
+}
+
+static int dispatch(struct cli *cli, int argc, char **argv, tide_error *err) {
+    if (!modules_check(cli->modules, err) || !arguments_read(&cli->arguments, argc, argv, err))
+        return EXIT_FAILURE;
+    if (cli->arguments.version) {
+        printf("tidemark %s\n", TIDEMARK_VERSION);
+        return EXIT_SUCCESS;
+    }
+    int index = find_command(cli);
+    if (cli->arguments.help ||
+        (cli->arguments.count > 0 && !strcmp(cli->arguments.words[0], "help"))) {
+        show_help(cli, index < 0 ? NULL : cli->specs[index]);
+        return EXIT_SUCCESS;
+    }
+    if (index < 0) {
+        refuse_command(cli, err);
+        return EXIT_FAILURE;
+    }
+    return run(cli, (size_t)index, err);
+}
+
+static void prepare_process(void) {
+    mem_init();
+    /* A peer that hangs up, or a file at its size limit, is an error to handle and not a death. */
+    if (signal(SIGPIPE, SIG_IGN) == SIG_ERR || signal(SIGXFSZ, SIG_IGN) == SIG_ERR)
+        abort();
+    /* An arena for each of a hundred workers would hold far more memory than it saves time. */
+    (void)mallopt(M_ARENA_MAX, 4);
+}
+
+int app_main(int argc, char **argv, const struct program *program) {
+    prepare_process();
+    SCOPED(cli) cli = {.program = program};
+    gather(&cli);
+    tide_error err = {0};
+    int status = dispatch(&cli, argc, argv, &err);
+    if (status == EXIT_SUCCESS && print_finish(&err))
+        return EXIT_SUCCESS;
+    if (err.code == TIDE_OK)
+        return status;
+    print_error(&err, cli.arguments.json);
+    return tide_code_exit_status(err.code);
+}
+
+int tide_main(int argc, char **argv, const tide_module *const *modules) {
+    return app_main(argc, argv, &(struct program){.modules = modules, .clock = clock_system()});
+}

@@ -1,0 +1,9 @@
+/* help.h: `--help`, printed from the tables. */
+#pragma once
+
+#include "executor/tidemark.h"
+
+/* `specs` ends with NULL. With a `group`, only its commands are shown. */
+void help_overview(const tide_operation *const *specs, const char *group);
+void help_command(const tide_operation *spec);
+void help_handler(const tide_handler *handler);

@@ -1,0 +1,9 @@
+#include "app/command.h"
+#include "jobs/generic/generic.h"
+#include "jobs/taobao/taobao.h"
+
+int main(int argc, char **argv) {
+    static const tide_module *const modules[] = {&generic_module, &taobao_module, NULL};
+    static const struct command *const commands[] = {NULL};
+    return app_main(argc, argv, &(struct program){modules, commands, clock_system()});
+}

@@ -1,0 +1,16 @@
+/* operation.h: calls an operation, for either front door. Blocking; any thread but the loop's. */
+#pragma once
+
+#include "executor/host.h"
+
+struct operation {
+    const tide_operation *spec;
+    size_t module;
+};
+
+/* The program's operations, ending with one whose `spec` is NULL. The caller frees the array. */
+struct operation *operations_of(struct modules modules);
+
+/* Checks `input` against the operation's table, and runs it. */
+json_t *operation_call(struct host *host, struct operation operation, json_t *input,
+                       struct cancel *cancel, tide_error *err);

@@ -1,0 +1,25 @@
+/* alarm.h: things that a person must hear of. They are logged and stored. */
+#pragma once
+
+#include <jansson.h>
+#include <stdarg.h>
+
+#include "base/zone.h"
+#include "sql/db.h"
+
+struct alarm {
+    int64_t raised_ms;
+    char *kind, *subject, *message;
+    struct alarm *prev, *next;
+};
+
+/* Bounds and scrubs the texts. */
+struct alarm *alarm_new(int64_t now_ms, const char *kind, const char *subject, const char *format,
+                        va_list args);
+/* These take a list. */
+void alarms_log(const struct alarm *alarms);
+bool alarms_save(struct db *db, const struct alarm *alarms, tide_error *err);
+void alarms_free(struct alarm *alarms);
+
+/* The newest stored ones, as a new array. */
+json_t *alarms_read(struct db *db, int64_t limit, const struct zone *zone, tide_error *err);

@@ -1,0 +1,198 @@
+#include "executor/crew.h"
+
+#include <string.h>
+
+#include "executor/execution.h"
+
+struct crew {
+    struct host *host;
+    /* Guards the table against the loop thread. The journal thread, which alone changes it, reads
+     * it freely. Taken before an execution's own. */
+    pthread_mutex_t mutex;
+    struct execution *by_id;
+    bool closed;
+    size_t stale_count; /* Executions from a lease that was lost. */
+    /* Overbooking has lately failed: runs waited for a worker until they were given back. */
+    atomic_bool saturated;
+};
+
+struct crew *crew_new(struct host *host) {
+    struct crew *crew = mem_alloc(sizeof *crew);
+    crew->host = host;
+    sync_init(&crew->mutex, NULL);
+    return crew;
+}
+
+static void dismiss(struct crew *crew, struct execution *execution) {
+    HASH_DEL(crew->by_id, execution);
+    execution_free(execution);
+}
+
+void crew_free(struct crew *crew) {
+    while (crew->by_id)
+        dismiss(crew, crew->by_id);
+    sync_destroy(&crew->mutex, NULL);
+    free(crew);
+}
+
+static void record_outcome(struct turn *turn, struct run *run, const struct outcome *outcome) {
+    mem_replace(&run->result, outcome->result);
+    if (outcome->is_final)
+        run->retries_left = 0;
+    if (outcome->event == ON_PUT_BACK)
+        turn_put_back(turn, run, outcome->not_before_ms, outcome->message);
+    else
+        turn_end(turn, run, outcome->event, outcome->ended_ms, outcome->message);
+}
+
+static void report_one(struct execution *execution, struct turn *turn, struct db_batch *lines) {
+    LOCKED(&execution->mutex);
+    if (!execution->ended && !execution->has_news && !execution->log.unsaved)
+        return;
+    execution->has_news = false;
+    execution->collected_lines = execution->log.lines;
+    execution->collected_end = execution->ended;
+    struct run *run = lanes_find_run(turn->lanes, execution->handle.id);
+    if (!run || run->status != RUN_RUNNING || run->owner != execution->owner)
+        return; /* It was recovered by another, or this was written by a commit that we doubted. */
+    run_log_collect(&execution->log, run->id, run->log_lines, lines);
+    run->log_lines = execution->log.lines;
+    run->started_ms = execution->began_ms;
+    mem_replace(&run->progress, execution->progress);
+    turn_touch(turn, run);
+    if (execution->ended)
+        record_outcome(turn, run, &execution->outcome);
+}
+
+bool crew_report(struct crew *crew, struct turn *turn, tide_error *err) {
+    SCOPED(db_batch) lines = {0};
+    for (struct execution *each = crew->by_id; each; each = each->hh.next)
+        report_one(each, turn, &lines);
+    return run_log_save(turn->db, &lines, err);
+}
+
+/* Runs are booked beyond the free workers so that a thousand quick ones share a commit. But a
+ * booked run counts as started if the process dies, so only one that can go again is overbooked. */
+struct room {
+    size_t workers, overbooking;
+};
+
+static struct room find_room(struct crew *crew) {
+    size_t executing = 0;
+    for (struct execution *each = crew->by_id; each; each = each->hh.next)
+        executing += !each->collected_end;
+    size_t overbooking = crew->saturated ? 0 : TURN_ROWS - MIN(executing, TURN_ROWS);
+    return (struct room){pool_room(crew->host->workers), overbooking};
+}
+
+static bool is_idempotent(const struct crew *crew, const struct run *run) {
+    tide_error unknown; /* Its execution will fail, and say so. */
+    const tide_handler *handler =
+        modules_find_handler(crew->host->modules, run->handler, &unknown).handler;
+    return handler && handler->idempotent;
+}
+
+/* job_log has let go of a run from a lost lease, but its code may not have stopped yet. */
+static bool overlaps_stale(const struct crew *crew, const struct run *run) {
+    for (struct execution *each = crew->by_id; crew->stale_count > 0 && each; each = each->hh.next)
+        if (!each->collected_end && strcmp(each->job, run->job) == 0)
+            return true;
+    return false;
+}
+
+static bool book(const struct crew *crew, struct room *room, const struct run *run) {
+    size_t *left = room->workers > 0 ? &room->workers : &room->overbooking;
+    if (*left == 0 || overlaps_stale(crew, run) ||
+        (left == &room->overbooking && !is_idempotent(crew, run)))
+        return false;
+    --*left;
+    return true;
+}
+
+void crew_take_on(struct crew *crew, struct turn *turn, struct run **ready, size_t count,
+                  const char *node) {
+    struct room room = find_room(crew);
+    for (size_t i = 0; i < count; i++)
+        if (book(crew, &room, ready[i]))
+            turn_start(turn, ready[i], node, is_idempotent(crew, ready[i]));
+    if (room.workers > 0)
+        crew->saturated = false;
+}
+
+bool crew_has_room(struct crew *crew, struct run **ready, size_t count) {
+    struct room room = find_room(crew);
+    for (size_t i = 0; i < count; i++)
+        if (book(crew, &room, ready[i]))
+            return true;
+    return false;
+}
+
+static void forget_saved_lines(struct execution *execution) {
+    LOCKED(&execution->mutex);
+    run_log_forget(&execution->log, execution->collected_lines);
+}
+
+void crew_confirm(struct crew *crew, int64_t owner, bool closed) {
+    LOCKED(&crew->mutex);
+    crew->closed = closed;
+    crew->stale_count = 0;
+    for (struct execution *each = crew->by_id, *next; each; each = next) {
+        next = each->hh.next;
+        if (each->collected_end) {
+            dismiss(crew, each);
+            continue;
+        }
+        forget_saved_lines(each);
+        if (each->owner != owner) {
+            execution_stop(each, ON_INTERRUPT, "this process lost its lease");
+            crew->stale_count++;
+        }
+    }
+}
+
+void crew_follow(struct crew *crew, const struct run *run, int64_t next_fire_ms) {
+    LOCKED(&crew->mutex);
+    struct execution *execution = NULL;
+    HASH_FIND(hh, crew->by_id, &run->id, sizeof run->id, execution);
+    bool is_new = !execution;
+    if (is_new && crew->closed)
+        return;
+    if (is_new) {
+        execution = execution_new(crew->host, run, next_fire_ms);
+        HASH_ADD(hh, crew->by_id, handle.id, sizeof run->id, execution);
+    }
+    if (run->kill_reason)
+        execution_stop(execution, ON_KILL, run->kill_reason);
+    if (is_new)
+        execution->runner->start(execution);
+}
+
+static bool has_news(struct execution *execution) {
+    LOCKED(&execution->mutex);
+    return execution->has_news || execution->ended;
+}
+
+bool crew_has_news(struct crew *crew) {
+    for (struct execution *each = crew->by_id; each; each = each->hh.next)
+        if (has_news(each))
+            return true;
+    return false;
+}
+
+void crew_watch(struct crew *crew) {
+    LOCKED(&crew->mutex);
+    for (struct execution *each = crew->by_id; each; each = each->hh.next)
+        if (execution_watch(each))
+            crew->saturated = true;
+}
+
+void crew_interrupt(struct crew *crew, const char *reason) {
+    LOCKED(&crew->mutex);
+    for (struct execution *each = crew->by_id; each; each = each->hh.next)
+        execution_stop(each, ON_INTERRUPT, reason);
+}
+
+size_t crew_size(struct crew *crew) {
+    LOCKED(&crew->mutex);
+    return HASH_COUNT(crew->by_id);
+}

@@ -1,0 +1,16 @@
+/* dispatch.h: which queued runs this process may start now. Pure. */
+#pragma once
+
+#include "executor/lanes.h"
+
+struct dispatch_view {
+    int64_t now_ms;
+    int64_t owner;   /* This process's. */
+    bool serves;     /* It takes any job's runs; otherwise only its own foreground run. */
+    bool any_serves; /* Some process does. */
+};
+
+/* Returns the runs whose turn it is, oldest first, in an array that the caller frees. They can all
+ * run at once. */
+struct run **dispatch_ready(const struct lanes *lanes, const struct dispatch_view *view,
+                            size_t *count);

@@ -1,0 +1,90 @@
+#include "executor/env.h"
+
+#include "executor/host.h"
+#include "executor/job_log.h"
+#include "executor/journal.h"
+
+#define LEASE_PATIENCE_MS MINUTE_MS
+
+struct tide_env env_open(struct host *host, size_t module, struct cancel *cancel) {
+    return (struct tide_env){
+        .host = host, .settings = host_settings(host), .module = module, .cancel = cancel};
+}
+
+void tide_env_drop(struct tide_env *env) { settings_release(env->settings); }
+
+const void *tide_config(const tide_env *env) { return env->settings->module_configs[env->module]; }
+
+void *tide_state(const tide_env *env) { return env->host->states[env->module]; }
+
+int64_t tide_now_ms(const tide_env *env) { return clock_wall_ms(env->host->clock); }
+
+bool tide_continue(const tide_env *env, tide_error *err) { return cancel_check(env->cancel, err); }
+
+bool tide_sleep(const tide_env *env, int64_t ms, tide_error *err) {
+    return cancel_sleep(env->cancel, ms, err);
+}
+
+static void raise_alarm(struct host *host, const char *kind, const char *subject,
+                        const char *format, va_list args) {
+    struct alarm *alarm = alarm_new(clock_wall_ms(host->clock), kind, subject, format, args);
+    alarms_log(alarm); /* At once, since the database may be what is wrong. */
+    if (host->journal)
+        journal_post_alarm(host->journal, alarm);
+    else
+        alarms_free(alarm);
+}
+
+void tide_alarm(const tide_env *env, const char *kind, const char *subject, const char *format,
+                ...) {
+    va_list args;
+    va_start(args, format);
+    raise_alarm(env->host, kind, subject, format, args);
+    va_end(args);
+}
+
+void host_alarm(struct host *host, const char *kind, const char *subject, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    raise_alarm(host, kind, subject, format, args);
+    va_end(args);
+}
+
+struct cancel *env_cancel(const tide_env *env) {
+    return env->cancel;
+}
+
+struct clock *env_clock(const tide_env *env) {
+    return env->host->clock;
+}
+
+const struct zone *env_zone(const tide_env *env) { return env->settings->zone; }
+
+struct db_pool *env_data(const tide_env *env) {
+    return env->host->data;
+}
+
+const char *env_secret_key(const tide_env *env) { return env->settings->core->secret_key; }
+
+struct db *env_acquire_store(const tide_env *env, tide_error *err) {
+    return db_acquire(env->host->store, env->cancel, err);
+}
+
+bool env_run_is_active(const tide_env *env, int64_t run_id, bool *active, tide_error *err) {
+    SCOPED(db) *db = env_acquire_store(env, err);
+    SCOPED(run) *run = db ? job_log_get(db, run_id, err) : NULL;
+    *active = run && run->status == RUN_RUNNING;
+    return run || (db && err->code == TIDE_NOT_FOUND);
+}
+
+bool env_confirm_lease(const tide_env *env, tide_error *err) {
+    const int64_t step_ms = 50;
+    for (int64_t waited_ms = 0; !journal_holds_lease(env->host->journal); waited_ms += step_ms) {
+        if (waited_ms >= LEASE_PATIENCE_MS)
+            return tide_fail(err, TIDE_UNAVAILABLE, "this process cannot renew its lease");
+        if (!tide_sleep(env, step_ms, err))
+            return false;
+    }
+    /* A lease taken afresh is not the one that this run was under; by then it is cancelled. */
+    return tide_continue(env, err);
+}

@@ -1,0 +1,75 @@
+/* execution.h: a run while this process executes it, from the commit that starts it to the commit
+ * that records its end. The journal, the loop and the run's workers all reach it: every member
+ * under `mutex` is theirs only through the functions here. */
+#pragma once
+
+#include "executor/host.h"
+#include "executor/run.h"
+#include "executor/run_log.h"
+
+struct execution;
+
+/* Where a run executes. Blocking, timeouts, retries and recording exist once, above this. */
+struct runner {
+    /* Must lead to one execution_end, now or later, with execution_begin before any of its code. */
+    void (*start)(struct execution *execution);
+    /* Asks it to stop; the cancel signal is already raised. Any thread. */
+    void (*cancel)(struct execution *execution);
+};
+
+/* A thread of the host's pool. */
+extern const struct runner worker_runner;
+
+/* How an execution ended. It never changes once `ended` is set. */
+struct outcome {
+    enum run_event event;
+    int64_t ended_ms;
+    char *message, *result;
+    bool is_final;         /* Use no retry. */
+    int64_t not_before_ms; /* With ON_PUT_BACK. */
+};
+
+struct execution {
+    tide_run handle; /* What the handler is given. */
+    struct tide_env env;
+    struct cancel cancel;
+    const struct runner *runner;
+    const tide_handler *handler; /* NULL if this program has none of that name. */
+    char *job, *handler_name, *params;
+    int64_t owner;
+    int64_t timeout_ms;
+    struct task task; /* The worker runner's. */
+
+    pthread_mutex_t mutex;
+    int64_t
+        since_ms; /* Monotonic: when it was made, began, or was asked to stop, whichever last. */
+    int64_t began_ms; /* NEVER_MS until its code begins. */
+    enum run_event stop_event;
+    char *stop_reason; /* NULL until it is asked to stop. */
+    bool reported_deaf;
+    struct run_log log;
+    char *progress;
+    bool has_news; /* Lines or progress that the journal has not taken. */
+    bool ended;
+    struct outcome outcome;
+
+    /* The crew's. */
+    UT_hash_handle hh;
+    int64_t collected_lines;
+    bool collected_end;
+};
+
+struct execution *execution_new(struct host *host, const struct run *run, int64_t next_fire_ms);
+void execution_free(struct execution *execution);
+
+/* For runners. False if it must not begin after all; it still has to be ended. */
+bool execution_begin(struct execution *execution);
+/* `failure` is NULL for success. The journal may free the execution as soon as this is called. */
+void execution_end(struct execution *execution, const tide_error *failure);
+
+/* It will end with `event`, once its code has stopped. The first reason given stands. */
+void execution_stop(struct execution *execution, enum run_event event, const char *reason);
+
+/* Enforces the timeout, gives back a run that has found no worker, and reports one that ignores its
+ * signal. Returns true if it was given back. */
+bool execution_watch(struct execution *execution);

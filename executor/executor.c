@@ -1,0 +1,182 @@
+#include "executor/executor.h"
+
+#include <inttypes.h>
+
+#include "base/field_help.h"
+#include "base/json.h"
+#include "executor/env.h"
+#include "executor/host.h"
+#include "executor/job_log.h"
+#include "executor/job_log_search.h"
+#include "executor/journal.h"
+#include "executor/run_log.h"
+#include "executor/schema.h"
+
+/* {"KEY": items}, or NULL if there are no `items`, which it takes over. */
+static json_t *reply_with(const char *key, json_t *items) {
+    return items ? json_pack("{so}", key, items) : NULL;
+}
+
+static const tide_field list_fields[] = {
+    {TIDE_FIELD(struct run_filter, job), .help = "Only this job's"},
+    {TIDE_FIELD(struct run_filter, status), .choices = run_status_names, .help = "Only these"},
+    {TIDE_FIELD_AS(struct run_filter, before_id, "before"), .min = 1,
+     .help = "Only ids below this one, for the next page"},
+    {TIDE_FIELD(struct run_filter, limit), .fallback = "50", .min = 1, .max = 1000,
+     .help = "Most to show"},
+    {0},
+};
+
+static json_t *list_runs(const tide_env *env, const void *filter, tide_error *err) {
+    SCOPED(db) *db = env_acquire_store(env, err);
+    return db ? reply_with("runs", job_log_search(db, filter, env_zone(env), err)) : NULL;
+}
+
+struct run_input {
+    int64_t id;
+    int64_t after, limit;
+};
+
+#define ID_FIELD TIDE_FIELD(struct run_input, id), .required = true, .help = "The run's id"
+static const tide_field id_fields[] = {{ID_FIELD}, {0}};
+static const tide_field log_fields[] = {
+    {ID_FIELD},
+    {TIDE_FIELD(struct run_input, after), .help = "Only lines after this number"},
+    {TIDE_FIELD(struct run_input, limit), .fallback = "20000", .min = 1, .max = 20000,
+     .help = "Most lines to show"},
+    {0},
+};
+
+static json_t *show_run(const tide_env *env, const void *values, tide_error *err) {
+    const struct run_input *input = values;
+    SCOPED(db) *db = env_acquire_store(env, err);
+    SCOPED(run) *run = db ? job_log_get(db, input->id, err) : NULL;
+    return run ? run_to_json(run, env_zone(env)) : NULL;
+}
+
+/* The status is read first: if it is final, these lines are the last. */
+static json_t *show_log(const tide_env *env, const void *values, tide_error *err) {
+    const struct run_input *input = values;
+    SCOPED(db) *db = env_acquire_store(env, err);
+    SCOPED(run) *run = db ? job_log_get(db, input->id, err) : NULL;
+    if (!run)
+        return NULL;
+    json_t *reply = reply_with(
+        "lines", run_log_read(db, run->id, input->after, input->limit, env_zone(env), err));
+    if (reply)
+        json_put(reply, "status", json_text(run_status_names[run->status]));
+    return reply;
+}
+
+struct kill {
+    int64_t id;
+    const struct zone *zone;
+    json_t *reply;
+};
+
+static bool kill_in_turn(struct turn *turn, void *arg, tide_error *err) {
+    struct kill *kill = arg;
+    struct run *run = lanes_find_run(turn->lanes, kill->id);
+    if (run)
+        turn_kill(turn, run, "killed on request");
+    if (!(kill->reply = turn_show_run(turn, kill->id, kill->zone, err)))
+        return false;
+    return run || tide_fail(err, TIDE_CONFLICT, "run %" PRId64 " has already ended, as %s",
+                            kill->id, json_get_text(kill->reply, "status"));
+}
+
+static json_t *kill_run(const tide_env *env, const void *values, tide_error *err) {
+    const struct run_input *input = values;
+    struct kill kill = {.id = input->id, .zone = env_zone(env)};
+    bool killed = journal_call(env->host->journal, kill_in_turn, &kill, err);
+    json_auto_t *reply = kill.reply;
+    return killed ? json_incref(reply) : NULL;
+}
+
+struct alarms_input {
+    int64_t limit;
+};
+
+static const tide_field alarms_fields[] = {
+    {TIDE_FIELD(struct alarms_input, limit), .fallback = "50", .min = 1, .max = 1000,
+     .help = "Most to show"},
+    {0},
+};
+
+static json_t *list_alarms(const tide_env *env, const void *values, tide_error *err) {
+    const struct alarms_input *input = values;
+    SCOPED(db) *db = env_acquire_store(env, err);
+    return db ? reply_with("alarms", alarms_read(db, input->limit, env_zone(env), err)) : NULL;
+}
+
+static json_t *describe_handler(const tide_handler *handler) {
+    json_t *json = json_object();
+    json_put(json, "name", json_text(handler->name));
+    json_put(json, "description", json_text(handler->description));
+    json_put(json, "idempotent", json_boolean(handler->idempotent));
+    json_put(json, "params", field_describe(handler->params.fields));
+    return json;
+}
+
+static json_t *list_handlers(const tide_env *env, UNUSED const void *values,
+                             UNUSED tide_error *err) {
+    struct modules modules = env->host->modules;
+    json_t *handlers = json_array();
+    for (size_t i = 0; i < modules.count; i++)
+        for (const tide_handler *const *each = modules.all[i]->handlers; each && *each; each++)
+            json_push(handlers, describe_handler(*each));
+    return reply_with("handlers", handlers);
+}
+
+static const tide_operation operations[] = {
+    {.command = "runs list",
+     .route = "GET /api/v1/runs",
+     .role = TIDE_VIEWER,
+     .help = "Show the job log, newest first",
+     .input = TIDE_TABLE(struct run_filter, list_fields),
+     .columns = "runs: id job handler attempt due_at status duration_ms message",
+     .run = list_runs},
+    {.command = "runs show",
+     .arguments = "id",
+     .route = "GET /api/v1/runs/{id}",
+     .role = TIDE_VIEWER,
+     .help = "Show one run",
+     .input = TIDE_TABLE(struct run_input, id_fields),
+     .run = show_run},
+    {.command = "runs log",
+     .arguments = "id",
+     .route = "GET /api/v1/runs/{id}/log",
+     .role = TIDE_VIEWER,
+     .help = "Show what a run has logged",
+     .input = TIDE_TABLE(struct run_input, log_fields),
+     .columns = "lines: at text",
+     .run = show_log},
+    {.command = "runs kill",
+     .arguments = "id",
+     .route = "POST /api/v1/runs/{id}/kill",
+     .role = TIDE_OPERATOR,
+     .help = "Stop a queued or running run; it is not retried",
+     .input = TIDE_TABLE(struct run_input, id_fields),
+     .run = kill_run},
+    {.command = "alarms list",
+     .route = "GET /api/v1/alarms",
+     .role = TIDE_VIEWER,
+     .help = "Show the alarms, newest first",
+     .input = TIDE_TABLE(struct alarms_input, alarms_fields),
+     .columns = "alarms: raised_at kind subject message",
+     .run = list_alarms},
+    {.command = "handlers list",
+     .route = "GET /api/v1/handlers",
+     .role = TIDE_VIEWER,
+     .help = "Show the handlers; `run HANDLER --help` gives one's parameters",
+     .columns = "handlers: name idempotent description",
+     .run = list_handlers},
+    {0},
+};
+
+const tide_module executor_module = {
+    .name = "executor",
+    .operations = operations,
+    .migrations = executor_migrations,
+    .core_tables = true,
+};

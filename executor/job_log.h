@@ -1,0 +1,27 @@
+/* job_log.h: runs to rows and back. Blocking; writes belong inside a turn. */
+#pragma once
+
+#include "executor/run.h"
+#include "sql/db.h"
+
+/* Ids that share an `id_block`. It is part of the stored format. */
+enum { JOB_LOG_BLOCK = 4096 };
+
+/* Writes the runs on the `next_unsaved` list. */
+bool job_log_save(struct db *db, const struct run *unsaved, int64_t revision, tide_error *err);
+
+/* A visitor takes over each run. */
+typedef void job_log_visitor(struct run *run, void *arg);
+bool job_log_each_live(struct db *db, job_log_visitor *visit, void *arg, tide_error *err);
+bool job_log_each_changed(struct db *db, int64_t since_revision, job_log_visitor *visit, void *arg,
+                          tide_error *err);
+
+/* TIDE_NOT_FOUND if there is no such run. */
+struct run *job_log_get(struct db *db, int64_t id, tide_error *err);
+/* The id of the attempt that followed `run`, or 0. */
+bool job_log_next_attempt(struct db *db, const struct run *run, int64_t *id, tide_error *err);
+
+/* A request key makes a trigger safe to repeat. `id` is 0 for a key not seen before. */
+bool job_log_find_request(struct db *db, const char *job, const char *key, int64_t *id,
+                          tide_error *err);
+bool job_log_note_request(struct db *db, const struct run *run, const char *key, tide_error *err);

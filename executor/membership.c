@@ -1,0 +1,132 @@
+#include "executor/membership.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/log.h"
+
+static void recover_orphans(const struct membership *membership, struct turn *turn) {
+    /* A next attempt joins the end of the table; it has no owner, and is passed over. */
+    for (struct run *run = turn->lanes->by_id, *next; run; run = next) {
+        next = run->hh.next;
+        if (run->owner != 0 && !owners_find(&membership->owners, run->owner))
+            turn_end(turn, run, ON_INTERRUPT, turn->now_ms,
+                     run->status == RUN_RUNNING ? "its process died or lost its lease while it ran"
+                                                : "its process ended while it waited");
+    }
+}
+
+/* Why `other` is to be removed, or NULL. `db_now_ms` is 0 when leases are not being judged. */
+static const char *cause_of_death(const struct membership *membership, const struct owner *other,
+                                  int64_t db_now_ms) {
+    const struct owner *self = &membership->self;
+    if (process_equal(&other->process, &self->process))
+        return NULL;
+    if (process_is_gone(&other->process, &self->process))
+        return "has ended";
+    /* We hold the lock on the folder that the name is kept in, so it does not. */
+    if (!membership->has_joined && self->serves && other->serves &&
+        !strcmp(other->node, self->node))
+        return "was this node, before its restart";
+    return db_now_ms - other->renewed_ms > OWNER_LEASE_MS ? "has not renewed its lease" : NULL;
+}
+
+static bool remove_dead(struct membership *membership, struct turn *turn, int64_t db_now_ms,
+                        tide_error *err) {
+    bool removed = false;
+    for (size_t i = 0; i < membership->owners.count; i++) {
+        const struct owner *other = &membership->owners.all[i];
+        const char *cause = cause_of_death(membership, other, db_now_ms);
+        if (!cause)
+            continue;
+        log_warning("process %" PRId64 " of %s %s; recovering its runs", other->process.pid,
+                    other->node, cause);
+        if (!owner_delete(turn->db, other->id, err))
+            return false;
+        turn->changed = removed = true;
+    }
+    if (removed && !owners_load(&membership->owners, turn->db, err))
+        return false;
+    if (removed)
+        recover_orphans(membership, turn);
+    return true;
+}
+
+/* Found by process, not by a remembered id, which a commit in doubt could have left wrong. */
+static int64_t own_id(const struct membership *membership) {
+    const struct owner *own = owners_find_process(&membership->owners, &membership->self.process);
+    return own ? own->id : 0;
+}
+
+static bool join(struct membership *membership, struct turn *turn, int64_t db_now_ms,
+                 tide_error *err) {
+    if (membership->has_joined)
+        turn_alarm(turn, "lease_lost", membership->self.node,
+                   "this process was silent past its lease, and its runs were taken from it");
+    membership->self.id = turn->revision;
+    membership->self.renewed_ms = db_now_ms;
+    turn->changed = true;
+    return owner_insert(turn->db, &membership->self, err) &&
+           owners_load(&membership->owners, turn->db, err);
+}
+
+static bool beat(struct membership *membership, struct turn *turn, tide_error *err) {
+    membership->renewing_ms = clock_monotonic_ms(membership->clock);
+    int64_t db_now = 0;
+    if (!db_now_ms(turn->db, &db_now, err))
+        return false;
+    /* After an outage everybody gets a whole lease in which to come back. */
+    bool forgives = owners_were_cut_off(&membership->owners, db_now);
+    if ((forgives && !owner_renew_all(turn->db, db_now, err)) ||
+        !remove_dead(membership, turn, forgives ? 0 : db_now, err))
+        return false;
+    membership->self.id = own_id(membership);
+    return membership->self.id ? owner_renew(turn->db, membership->self.id, db_now, err)
+                               : join(membership, turn, db_now, err);
+}
+
+static bool is_beat_due(const struct membership *membership) {
+    return membership->joins && clock_monotonic_ms(membership->clock) >= membership->next_beat_ms;
+}
+
+bool membership_keep(struct membership *membership, struct turn *turn, bool others_wrote,
+                     tide_error *err) {
+    membership->renewing_ms = 0;
+    bool beats = is_beat_due(membership);
+    if ((beats || others_wrote) && !owners_load(&membership->owners, turn->db, err))
+        return false;
+    membership->self.id = own_id(membership);
+    beats = beats || (membership->joins && membership->self.id == 0);
+    if (beats ? !beat(membership, turn, err) : !remove_dead(membership, turn, 0, err))
+        return false;
+    turn->owner = membership->self.id;
+    return true;
+}
+
+bool membership_leave(struct membership *membership, struct turn *turn, tide_error *err) {
+    if (!membership->joins)
+        return true;
+    turn->changed = true;
+    if (!owner_delete(turn->db, membership->self.id, err) ||
+        !owners_load(&membership->owners, turn->db, err))
+        return false;
+    recover_orphans(membership, turn);
+    return true;
+}
+
+void membership_confirm(struct membership *membership) {
+    if (membership->renewing_ms == 0)
+        return;
+    membership->has_joined = true;
+    membership->next_beat_ms = membership->renewing_ms + OWNER_BEAT_MS;
+    membership->lease_until_ms = membership->renewing_ms + OWNER_LEASE_MS;
+}
+
+bool membership_wants_turn(const struct membership *membership) {
+    return is_beat_due(membership) ||
+           owners_any_gone(&membership->owners, &membership->self.process);
+}
+
+bool membership_holds_lease(const struct membership *membership) {
+    return clock_monotonic_ms(membership->clock) < membership->lease_until_ms;
+}

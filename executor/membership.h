@@ -1,0 +1,31 @@
+/* membership.h: this process's lease, and the recovery of the runs of those that have lost theirs.
+ * Journal thread only, but for membership_holds_lease. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "executor/owners.h"
+#include "executor/turn.h"
+
+struct membership {
+    struct clock *clock;
+    bool joins;        /* False for a visitor, which recovers only from those proved dead. */
+    struct owner self; /* Its id is 0 until it has joined. */
+    struct owners owners;
+    bool has_joined;
+    /* All monotonic. */
+    int64_t renewing_ms; /* When the renewal in this turn began; 0 if there is none. */
+    int64_t next_beat_ms;
+    _Atomic int64_t lease_until_ms;
+};
+
+/* The first thing in each turn: removes the dead and recovers their runs, joins, renews, and sets
+ * the turn's owner. */
+bool membership_keep(struct membership *membership, struct turn *turn, bool others_wrote,
+                     tide_error *err);
+bool membership_leave(struct membership *membership, struct turn *turn, tide_error *err);
+void membership_confirm(struct membership *membership); /* The turn has committed. */
+
+bool membership_wants_turn(const struct membership *membership);
+/* Whether no other process can yet have taken our runs. */
+bool membership_holds_lease(const struct membership *membership);

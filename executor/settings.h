@@ -1,0 +1,41 @@
+/* settings.h: one reading of the configuration file, checked against every module's table.
+ *
+ * It never changes. A reload makes a new one, and each caller keeps the one that it began with.
+ * Any thread. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "conf/conf.h"
+#include "executor/modules.h"
+
+struct core_config {
+    const char *zone;
+    const char *data_dir;
+    const char *database, *data_database;
+    const char *secret_key;
+    int64_t workers;
+    int64_t shutdown_grace;
+    int64_t retention_days;
+};
+
+struct settings {
+    atomic_int references;
+    struct conf *conf;
+    struct core_config *core;
+    const struct zone *zone;
+    char *database, *data_database; /* With defaults filled in and SQLite's paths made absolute. */
+    size_t module_count;
+    void *module_configs[];
+};
+
+/* `file` may be NULL. Errors give the file and line. */
+struct settings *settings_load(const char *file, struct modules modules, tide_error *err);
+struct settings *settings_retain(struct settings *settings);
+void settings_release(struct settings *settings); /* Accepts NULL. */
+DEFINE_DROP(settings, settings_release)
+
+/* The first key that differs and is read only when a process starts, or NULL. */
+const char *settings_need_restart(const struct settings *a, const struct settings *b);
+/* The file that `database` names, or NULL if it is not SQLite. */
+const char *settings_sqlite_file(const struct settings *settings);

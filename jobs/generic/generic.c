@@ -1,0 +1,43 @@
+#include "jobs/generic/generic.h"
+
+#include "base/clock.h"
+#include "base/mem.h"
+
+static bool run_noop(UNUSED tide_run *run, UNUSED const void *params, UNUSED tide_error *err) {
+    return true;
+}
+
+static const tide_handler noop_handler = {
+    .name = "noop",
+    .description = "Does nothing, to try a schedule",
+    .idempotent = true,
+    .run = run_noop,
+};
+
+struct sleep_params {
+    int64_t ms;
+};
+
+static const tide_field sleep_fields[] = {
+    {TIDE_FIELD(struct sleep_params, ms), .fallback = "1000", .max = 7 * DAY_MS,
+     .help = "Milliseconds to wait"},
+    {0},
+};
+
+static bool run_sleep(tide_run *run, const void *values, tide_error *err) {
+    const struct sleep_params *params = values;
+    return tide_sleep(run->env, params->ms, err);
+}
+
+static const tide_handler sleep_handler = {
+    .name = "sleep",
+    .description = "Waits, to try block policies, timeouts and kills",
+    .params = TIDE_TABLE(struct sleep_params, sleep_fields),
+    .idempotent = true,
+    .run = run_sleep,
+};
+
+const tide_module generic_module = {
+    .name = "generic",
+    .handlers = (const tide_handler *const[]){&noop_handler, &sleep_handler, NULL},
+};

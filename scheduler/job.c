@@ -1,0 +1,151 @@
+#include "scheduler/job.h"
+
+#include <string.h>
+
+#include "base/field_parse.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/time_text.h"
+
+enum { YEAR_SECONDS = 366 * 86400 };
+
+const char *const misfire_names[] = {
+    [MISFIRE_FIRE_ONCE_NOW] = "FIRE_ONCE_NOW",
+    [MISFIRE_DO_NOTHING] = "DO_NOTHING",
+    [MISFIRE_FIRE_ALL] = "FIRE_ALL",
+    NULL,
+};
+
+#define FIELD(member) TIDE_FIELD(struct job_definition, member)
+const tide_field job_fields[] = {
+    {FIELD(name), .required = true, .max = 100, .help = "The job's name"},
+    {FIELD(handler), .max = 100, .help = "What it runs; see `tidemark handlers`"},
+    {FIELD(params), .help = "The handler's parameters"},
+    {FIELD(cron), .help = "Schedule: a Quartz expression"},
+    {FIELD(fixed_rate), .min = 1, .max = YEAR_SECONDS, .help = "Schedule: every so many seconds"},
+    {FIELD(fixed_delay), .min = 1, .max = YEAR_SECONDS,
+     .help = "Schedule: so many seconds after each run ends"},
+    {FIELD(once_at), .help = "Schedule: once, at this time"},
+    {FIELD(zone), .help = "Zone of the schedule, if not the configured one"},
+    {FIELD(paused), .help = "The schedule is off; it can still be triggered"},
+    {FIELD(block), .choices = block_names, .fallback = "SERIAL_EXECUTION",
+     .help = "When a run arrives while one is active"},
+    {FIELD(coalesce), .help = "Keep at most one scheduled run waiting"},
+    {FIELD(queue_limit), .fallback = "1000", .min = 1, .max = 100000,
+     .help = "Most runs that may wait"},
+    {FIELD(misfire), .choices = misfire_names, .fallback = "FIRE_ONCE_NOW",
+     .help = "What to do about fires that are late"},
+    {FIELD(misfire_after), .fallback = "5", .min = 1, .max = 86400,
+     .help = "Seconds after which a fire is late"},
+    {FIELD(timeout), .fallback = "0", .max = YEAR_SECONDS,
+     .help = "Seconds that an attempt may take; 0 is no limit"},
+    {FIELD(retries), .fallback = "0", .max = 100, .help = "More attempts after a failure"},
+    {FIELD(retry_delay), .fallback = "2", .max = 86400,
+     .help = "Seconds before the first retry, at most; it doubles each time"},
+    {0},
+};
+
+static const char *const schedule_keys[] = {"cron", "fixed_rate", "fixed_delay", "once_at"};
+
+static bool is_given(const char *text) { return text && *text; }
+
+static bool check_name(const char *name, tide_error *err) {
+    FREED char *trimmed = text_trimmed(name);
+    for (const char *byte = name; *byte; byte++)
+        if ((unsigned char)*byte < ' ' || *byte == 0x7F)
+            return tide_fail(err, TIDE_INVALID, "name: must not hold a control character");
+    return strcmp(trimmed, name) == 0 ||
+           tide_fail(err, TIDE_INVALID, "name: must not begin or end with a blank");
+}
+
+static bool read_schedule(struct schedule *schedule, const struct job_definition *given,
+                          tide_error *err) {
+    int kinds = is_given(given->cron) + (given->fixed_rate > 0) + (given->fixed_delay > 0) +
+                is_given(given->once_at);
+    if (kinds > 1)
+        return tide_fail(err, TIDE_INVALID,
+                         "schedule: give only one of cron, fixed_rate, fixed_delay and once_at");
+    if (is_given(given->zone) && !(schedule->zone = zone_get(given->zone, err)))
+        return tide_wrap(err, "zone");
+    schedule->exists = kinds == 1;
+    schedule->interval_ms = (given->fixed_rate + given->fixed_delay) * SECOND_MS;
+    if (is_given(given->cron)) {
+        schedule->kind = TRIGGER_CRON;
+        schedule->expression = mem_strdup(given->cron);
+        return (schedule->cron = cron_parse(given->cron, err)) || tide_wrap(err, "cron");
+    }
+    if (is_given(given->once_at)) {
+        schedule->kind = TRIGGER_ONCE;
+        return time_parse(given->once_at, schedule->zone, &schedule->once_ms, err) ||
+               tide_wrap(err, "once_at");
+    }
+    schedule->kind = given->fixed_rate ? TRIGGER_FIXED_RATE : TRIGGER_FIXED_DELAY;
+    return true;
+}
+
+struct job *job_new(json_t *definition, const struct zone *default_zone, tide_error *err) {
+    FIELDS struct job_definition *given = field_parse(
+        (tide_table)TIDE_TABLE(struct job_definition, job_fields), definition, NULL, err);
+    if (!given || !check_name(given->name, err))
+        return NULL;
+    if (!is_given(given->handler)) {
+        tide_fail(err, TIDE_INVALID, "handler: is required");
+        return NULL;
+    }
+    SCOPED(job) *job = mem_alloc(sizeof *job);
+    *job = (struct job){
+        .name = mem_strdup(given->name),
+        .handler = mem_strdup(given->handler),
+        .params = given->params ? json_write(given->params) : mem_strdup("{}"),
+        .schedule.zone = default_zone,
+        .paused = given->paused,
+        .rules = {given->block, given->coalesce, given->queue_limit},
+        .misfire = given->misfire,
+        .misfire_after_ms = given->misfire_after * SECOND_MS,
+        .timeout_seconds = given->timeout,
+        .retries = given->retries,
+        .retry_delay_seconds = given->retry_delay,
+    };
+    return read_schedule(&job->schedule, given, err) ? TAKE(job) : NULL;
+}
+
+void job_free(struct job *job) {
+    if (!job)
+        return;
+    free(job->name);
+    free(job->handler);
+    free(job->params);
+    schedule_drop(&job->schedule);
+    free(job);
+}
+
+static bool is_set(const json_t *value) {
+    return value && !json_is_null(value) && !text_equal(json_string_value(value), "");
+}
+
+json_t *job_definition_changed(json_t *definition, json_t *changes) {
+    json_auto_t *both = json_overlaid(definition, changes);
+    bool sets_schedule = false;
+    for (size_t i = 0; i < COUNT_OF(schedule_keys); i++)
+        sets_schedule |= is_set(json_object_get(changes, schedule_keys[i]));
+    for (size_t i = 0; sets_schedule && i < COUNT_OF(schedule_keys); i++)
+        if (!json_object_get(changes, schedule_keys[i]))
+            json_put(both, schedule_keys[i], json_null());
+
+    json_t *changed = json_object();
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (both, key, value)
+        if (is_set(value))
+            json_put(changed, key, json_incref(value));
+    return changed;
+}
+
+struct run *job_new_run(const struct job *job, const char *params, enum run_trigger trigger,
+                        int64_t due_ms) {
+    struct run *run = run_new(job->name, job->handler, params, trigger, due_ms);
+    run->timeout_seconds = job->timeout_seconds;
+    run->retries_left = job->retries;
+    run->retry_delay_seconds = job->retry_delay_seconds;
+    return run;
+}

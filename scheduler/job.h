@@ -1,0 +1,52 @@
+/* job.h: a job's definition, and the runs that come from it. Pure.
+ *
+ * A definition is stored as the JSON object that was typed, so that one field table checks it in
+ * the file, on the command line and in the API, and so that a change is an overlay. */
+#pragma once
+
+#include "base/field.h"
+#include "executor/lanes.h"
+#include "scheduler/schedule.h"
+
+enum misfire { MISFIRE_FIRE_ONCE_NOW, MISFIRE_DO_NOTHING, MISFIRE_FIRE_ALL };
+
+struct job_definition {
+    const char *name, *handler;
+    json_t *params;
+    const char *cron;
+    int64_t fixed_rate, fixed_delay;
+    const char *once_at, *zone;
+    bool paused;
+    enum block block;
+    bool coalesce;
+    int64_t queue_limit;
+    enum misfire misfire;
+    int64_t misfire_after;
+    int64_t timeout, retries, retry_delay;
+};
+extern const tide_field job_fields[];
+extern const char *const misfire_names[];
+
+struct job {
+    char *name, *handler;
+    char *params; /* JSON. */
+    struct schedule schedule;
+    bool paused;
+    struct lane_rules rules;
+    enum misfire misfire;
+    int64_t misfire_after_ms;
+    int64_t timeout_seconds, retries, retry_delay_seconds;
+};
+
+/* Checks all but the handler and its parameters. An error starts with the field's name. */
+struct job *job_new(json_t *definition, const struct zone *default_zone, tide_error *err);
+void job_free(struct job *job); /* Accepts NULL. */
+DEFINE_DROP(job, job_free)
+
+/* A new definition: `definition`, which may be NULL, with `changes`. Null or empty text removes a
+ * field, and a schedule replaces one of any other kind. */
+json_t *job_definition_changed(json_t *definition, json_t *changes);
+
+/* A first attempt, for turn_submit. */
+struct run *job_new_run(const struct job *job, const char *params, enum run_trigger trigger,
+                        int64_t due_ms);

@@ -1,0 +1,212 @@
+#include "scheduler/job_file.h"
+
+#include "base/json.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "executor/env.h"
+#include "executor/journal.h"
+#include "scheduler/job_edit.h"
+
+enum { MOST_JOBS = 1000000, JOBS_PER_TURN = 500 };
+
+const tide_field scheduler_config_fields[] = {
+    {TIDE_FIELD(struct scheduler_config, jobs), .max = MOST_JOBS,
+     .table = TIDE_TABLE(struct job_definition, job_fields), .help = "The jobs"},
+    {0},
+};
+
+/* The entries as they were typed, since "not given" and "the default" differ here. */
+static json_t *entries_of(const tide_env *env) {
+    return json_object_get(env->settings->conf->root, "jobs");
+}
+
+static const char *name_at(const tide_env *env, size_t index) {
+    const struct scheduler_config *config = tide_config(env);
+    return ((const struct job_definition *)config->jobs.items)[index].name;
+}
+
+static bool blame_entry(size_t index, tide_error *err) {
+    return tide_fail(err, TIDE_INVALID, "jobs[%zu].%s", index, err->text);
+}
+
+bool job_file_validate(const tide_env *env, tide_error *err) {
+    json_auto_t *seen = json_object();
+    size_t index = 0;
+    json_t *entry = NULL;
+    json_array_foreach (entries_of(env), index, entry) {
+        SCOPED(job) *job = job_edit_check(env, entry, err);
+        if (!job)
+            return blame_entry(index, err);
+        if (json_object_get(seen, job->name))
+            return tide_fail(err, TIDE_INVALID, "jobs[%zu].name: \"%s\" is the name of two jobs",
+                             index, job->name);
+        json_put(seen, job->name, json_true());
+    }
+    return true;
+}
+
+void job_file_check(const tide_env *env, tide_report *report) {
+    size_t index = 0;
+    json_t *entry = NULL;
+    json_array_foreach (entries_of(env), index, entry) {
+        tide_error err;
+        SCOPED(job) *job = job_new(entry, env_zone(env), &err);
+        if (!job) {
+            tide_report_failure(report, "jobs", &err);
+            continue;
+        }
+        json_auto_t *warnings = job_warnings(job, tide_now_ms(env));
+        FREED char *subject = mem_format("job %s", job->name);
+        for (size_t i = 0; i < json_array_size(warnings); i++)
+            tide_report_warning(report, subject, "%s",
+                                json_string_value(json_array_get(warnings, i)));
+    }
+    tide_report_ok(report, "jobs", "%zu in the file", json_array_size(entries_of(env)));
+}
+
+/* What `now` changes of `before`, with null for what it no longer says. */
+static json_t *differences(json_t *before, json_t *now) {
+    json_t *changes = json_object();
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (now, key, value)
+        if (!json_equal(value, json_object_get(before, key)))
+            json_put(changes, key, json_incref(value));
+    json_object_foreach (before, key, value)
+        if (!json_object_get(now, key))
+            json_put(changes, key, json_null());
+    return changes;
+}
+
+/* Applying reads every job and checks every change before it makes any. */
+struct application {
+    const tide_env *env;
+    json_t *indexes; /* Name -> its place in the file. */
+    json_t *stored;  /* The names that have a row. */
+    json_t *to_do;   /* The names to be written. */
+    size_t done;
+};
+
+static void application_drop(struct application *application) {
+    json_decref(application->indexes);
+    json_decref(application->stored);
+    json_decref(application->to_do);
+}
+
+static json_t *find_entry(const struct application *application, const char *name, size_t *index) {
+    json_t *place = json_object_get(application->indexes, name);
+    *index = (size_t)json_integer_value(place);
+    return place ? json_array_get(entries_of(application->env), *index) : NULL;
+}
+
+/* A one-off `run` with some other file must not pause the daemon's jobs. */
+static bool has_left_file(const tide_env *env, const struct job_row *row) {
+    return row->source_file && (journal_role(env->host->journal) == JOURNAL_NODE ||
+                                text_equal(row->source_file, env->settings->conf->path));
+}
+
+static bool plan_job(const struct job_row *row, void *arg, tide_error *err) {
+    struct application *application = arg;
+    const tide_env *env = application->env;
+    json_put(application->stored, row->name, json_true());
+    size_t index = 0;
+    json_t *entry = find_entry(application, row->name, &index);
+    bool serves = journal_role(env->host->journal) == JOURNAL_NODE;
+    bool zone_changed =
+        (entry || serves) && !text_equal(row->default_zone, zone_name(env_zone(env)));
+    bool differs =
+        entry ? !row->source_file || !json_equal(row->applied, entry) : has_left_file(env, row);
+    if (differs || zone_changed)
+        json_push(application->to_do, json_text(row->name));
+    if (!differs || !entry)
+        return true;
+    /* The entry is sound by itself, but may not be so over an operator's edits. */
+    json_auto_t *changes = differences(row->applied, entry);
+    json_auto_t *definition = job_definition_changed(row->definition, changes);
+    SCOPED(job) *job = job_edit_check(env, definition, err);
+    return job || blame_entry(index, err);
+}
+
+static bool plan(struct application *application, tide_error *err) {
+    const tide_env *env = application->env;
+    size_t count = json_array_size(entries_of(env));
+    for (size_t i = 0; i < count; i++)
+        json_put(application->indexes, name_at(env, i), json_integer((json_int_t)i));
+    SCOPED(db) *db = env_acquire_store(env, err);
+    if (!db || !job_store_each_changed(db, 0, plan_job, application, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!json_object_get(application->stored, name_at(env, i)))
+            json_push(application->to_do, json_text(name_at(env, i)));
+    return true;
+}
+
+static void log_warnings(const struct job_row *row, int64_t now_ms) {
+    tide_error unreadable; /* It was checked a moment ago. */
+    SCOPED(job) *job = job_row_parse(row, &unreadable);
+    json_auto_t *warnings = job ? job_warnings(job, now_ms) : NULL;
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        log_warning("job \"%s\": %s", row->name, json_string_value(json_array_get(warnings, i)));
+}
+
+/* What the file says now of a job that has left it: as before, but paused, so that it resumes if it
+ * comes back. One that an operator had paused stays so. */
+static json_t *farewell_entry(const struct job_row *row) {
+    tide_error unreadable;
+    SCOPED(job) *job = job_row_parse(row, &unreadable);
+    json_t *entry = json_overlaid(row->applied, NULL);
+    if (job && !job->paused) {
+        json_put(entry, "paused", json_true());
+        log_info("job \"%s\" has left the file, and is paused", row->name);
+    }
+    return entry;
+}
+
+static bool apply_job(const struct application *application, const char *name, struct turn *turn,
+                      tide_error *err) {
+    const tide_env *env = application->env;
+    SCOPED(job_row) row = {0};
+    if (!job_store_find(turn->db, name, &row, err))
+        return false;
+    size_t index = 0;
+    json_t *in_file = find_entry(application, name, &index);
+    bool has_left = !in_file && has_left_file(env, &row);
+    json_auto_t *before = row.applied;
+    row.applied = has_left ? farewell_entry(&row) : json_incref(in_file ? in_file : before);
+    json_auto_t *changes = differences(before, row.applied);
+    if (has_left)
+        json_put(changes, "paused", json_true());
+    if (in_file || has_left)
+        mem_replace(&row.source_file, in_file ? env->settings->conf->path : NULL);
+    if (job_edit_apply(&(struct job_edit){env, changes, false}, &row, turn, err)) {
+        if (in_file)
+            log_warnings(&row, turn->now_ms);
+        return true;
+    }
+    if (in_file || db_is_spoiled(turn->db))
+        return tide_wrap(err, "job \"%s\"", name);
+    log_warning("job \"%s\" is left as it was: %s", name, err->text); /* No fault of the file's. */
+    return true;
+}
+
+static bool apply_some(struct turn *turn, void *arg, tide_error *err) {
+    struct application *application = arg;
+    size_t end = MIN(application->done + JOBS_PER_TURN, json_array_size(application->to_do));
+    for (; application->done < end; application->done++) {
+        const char *name = json_string_value(json_array_get(application->to_do, application->done));
+        if (!apply_job(application, name, turn, err))
+            return false;
+    }
+    return true;
+}
+
+bool job_file_apply(const tide_env *env, tide_error *err) {
+    SCOPED(application) application = {env, json_object(), json_object(), json_array(), 0};
+    if (!plan(&application, err))
+        return false;
+    while (application.done < json_array_size(application.to_do))
+        if (!tide_continue(env, err) ||
+            !journal_call(env->host->journal, apply_some, &application, err))
+            return false;
+    return true;
+}

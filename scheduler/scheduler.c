@@ -1,0 +1,247 @@
+#include "scheduler/scheduler.h"
+
+#include "base/json.h"
+#include "executor/env.h"
+#include "executor/journal.h"
+#include "scheduler/job_edit.h"
+#include "scheduler/job_file.h"
+#include "scheduler/trigger.h"
+
+static void describe_definition(json_t *json, const struct job *job) {
+    FREED char *schedule = schedule_text(&job->schedule);
+    json_put(json, "handler", json_text(job->handler));
+    json_put(json, "params", run_stored_json(job->params));
+    json_put(json, "schedule_type",
+             json_text(job->schedule.exists ? run_trigger_names[job->schedule.kind] : NULL));
+    json_put(json, "schedule", json_text(schedule));
+    json_put(json, "zone", json_text(zone_name(job->schedule.zone)));
+    json_put(json, "paused", json_boolean(job->paused));
+    json_put(json, "block", json_text(block_names[job->rules.block]));
+    json_put(json, "coalesce", json_boolean(job->rules.coalesce));
+    json_put(json, "queue_limit", json_integer(job->rules.queue_limit));
+    json_put(json, "misfire", json_text(misfire_names[job->misfire]));
+    json_put(json, "misfire_after", json_integer(job->misfire_after_ms / SECOND_MS));
+    json_put(json, "timeout", json_integer(job->timeout_seconds));
+    json_put(json, "retries", json_integer(job->retries));
+    json_put(json, "retry_delay", json_integer(job->retry_delay_seconds));
+}
+
+static json_t *describe(const tide_env *env, const struct job_row *row, bool with_warnings) {
+    tide_error why;
+    SCOPED(job) *job = job_row_parse(row, &why);
+    json_t *json = json_object();
+    json_put(json, "name", json_text(row->name));
+    if (job)
+        describe_definition(json, job);
+    else
+        json_put(json, "error", json_text(why.text));
+    json_put(json, "next_due_at", run_time_json(row->cursor.next_due_ms, env_zone(env)));
+    json_put(json, "last_due_at", run_time_json(row->cursor.last_due_ms, env_zone(env)));
+    json_put(json, "in_file", json_boolean(row->source_file));
+    json_put(json, "version", json_integer(row->version));
+    if (job && with_warnings)
+        json_put(json, "warnings", job_warnings(job, tide_now_ms(env)));
+    return json;
+}
+
+struct list_input {
+    const char *after;
+    int64_t limit;
+};
+
+static const tide_field list_fields[] = {
+    {TIDE_FIELD(struct list_input, after), .fallback = "",
+     .help = "Only names after this one, for the next page"},
+    {TIDE_FIELD(struct list_input, limit), .fallback = "1000", .min = 1, .max = 10000,
+     .help = "Most to show"},
+    {0},
+};
+
+struct listing {
+    const tide_env *env;
+    json_t *jobs;
+};
+
+static bool add_to_listing(const struct job_row *row, void *arg, UNUSED tide_error *err) {
+    struct listing *listing = arg;
+    json_push(listing->jobs, describe(listing->env, row, false));
+    return true;
+}
+
+static json_t *list_jobs(const tide_env *env, const void *values, tide_error *err) {
+    const struct list_input *input = values;
+    json_auto_t *jobs = json_array();
+    struct listing listing = {env, jobs};
+    SCOPED(db) *db = env_acquire_store(env, err);
+    if (!db || !job_store_each_named(db, input->after, input->limit, add_to_listing, &listing, err))
+        return NULL;
+    return json_pack("{sO}", "jobs", jobs);
+}
+
+#define NAME_FIELD \
+    TIDE_FIELD(struct trigger, name), .required = true, .max = 100, .help = "The job's name"
+static const tide_field name_fields[] = {{NAME_FIELD}, {0}};
+static const tide_field trigger_fields[] = {
+    {NAME_FIELD},
+    {TIDE_FIELD(struct trigger, params), .help = "Parameters to lay over the job's"},
+    {TIDE_FIELD(struct trigger, request_key), .max = 200,
+     .help = "Given again, it returns the first run and starts no other"},
+    {0},
+};
+
+static const char *name_in(const void *values) { return ((const struct trigger *)values)->name; }
+
+static json_t *show_job(const tide_env *env, const void *values, tide_error *err) {
+    SCOPED(db) *db = env_acquire_store(env, err);
+    SCOPED(job_row) row = {0};
+    return db && job_store_get(db, name_in(values), &row, err) ? describe(env, &row, true) : NULL;
+}
+
+static json_t *trigger_job(const tide_env *env, const void *values, tide_error *err) {
+    struct trigger trigger = *(const struct trigger *)values;
+    trigger.kind = TRIGGER_MANUAL;
+    if (trigger.request_key && !*trigger.request_key)
+        trigger.request_key = NULL;
+    return trigger_run(env, &trigger, err);
+}
+
+/* One change to one job. */
+struct change {
+    const tide_env *env;
+    const char *name;
+    json_t *changes;
+    bool creates;
+    struct job_row row;
+    size_t live_runs;
+};
+
+static void change_drop(struct change *change) { job_row_drop(&change->row); }
+
+static bool change_in_turn(struct turn *turn, void *arg, tide_error *err) {
+    struct change *change = arg;
+    struct job_row *row = &change->row;
+    if (!(change->creates ? job_store_find : job_store_get)(turn->db, change->name, row, err))
+        return false;
+    if (change->creates && row->id != 0)
+        return tide_fail(err, TIDE_CONFLICT, "there is already a job named \"%s\"", row->name);
+    const struct lane *lane = lanes_find(turn->lanes, change->name);
+    change->live_runs = lane ? lane->count : 0;
+    return job_edit_apply(&(struct job_edit){change->env, change->changes, true}, row, turn, err);
+}
+
+static json_t *change_job(const tide_env *env, const char *name, json_t *changes, bool creates,
+                          tide_error *err) {
+    SCOPED(change) change = {.env = env, .name = name, .changes = changes, .creates = creates};
+    if (!journal_call(env->host->journal, change_in_turn, &change, err))
+        return NULL;
+    json_t *reply = describe(env, &change.row, true);
+    json_put(reply, "live_runs", json_integer((json_int_t)change.live_runs));
+    return reply;
+}
+
+static json_t *add_job(const tide_env *env, const void *values, tide_error *err) {
+    return change_job(env, ((const struct job_definition *)values)->name, env->input, true, err);
+}
+
+static json_t *edit_job(const tide_env *env, const void *values, tide_error *err) {
+    return change_job(env, ((const struct job_definition *)values)->name, env->input, false, err);
+}
+
+static json_t *pause_job(const tide_env *env, const void *values, tide_error *err) {
+    json_auto_t *changes = json_pack("{sb}", "paused", true);
+    return change_job(env, name_in(values), changes, false, err);
+}
+
+static json_t *resume_job(const tide_env *env, const void *values, tide_error *err) {
+    json_auto_t *changes = json_pack("{sb}", "paused", false);
+    return change_job(env, name_in(values), changes, false, err);
+}
+
+static bool kill_in_turn(struct turn *turn, void *arg, tide_error *err) {
+    struct change *change = arg;
+    if (!job_store_get(turn->db, change->name, &change->row, err))
+        return false;
+    struct lane *lane = lanes_find(turn->lanes, change->row.name);
+    change->live_runs = turn_kill_lane(turn, lane, "killed on request, with all of the job's runs");
+    return true;
+}
+
+static json_t *kill_job(const tide_env *env, const void *values, tide_error *err) {
+    SCOPED(change) change = {.name = name_in(values)};
+    if (!journal_call(env->host->journal, kill_in_turn, &change, err))
+        return NULL;
+    return json_pack("{ss sI}", "name", change.name, "killed", (json_int_t)change.live_runs);
+}
+
+static const tide_operation operations[] = {
+    {.command = "jobs list",
+     .route = "GET /api/v1/jobs",
+     .role = TIDE_VIEWER,
+     .help = "Show the jobs and when each is next due",
+     .input = TIDE_TABLE(struct list_input, list_fields),
+     .columns = "jobs: name handler schedule paused next_due_at",
+     .run = list_jobs},
+    {.command = "jobs show",
+     .arguments = "name",
+     .route = "GET /api/v1/jobs/{name}",
+     .role = TIDE_VIEWER,
+     .help = "Show one job",
+     .input = TIDE_TABLE(struct trigger, name_fields),
+     .run = show_job},
+    {.command = "jobs trigger",
+     .arguments = "name params",
+     .route = "POST /api/v1/jobs/{name}/runs",
+     .status = 202,
+     .role = TIDE_OPERATOR,
+     .help = "Queue one run now, for the daemon",
+     .input = TIDE_TABLE(struct trigger, trigger_fields),
+     .run = trigger_job},
+    {.command = "jobs pause",
+     .arguments = "name",
+     .route = "POST /api/v1/jobs/{name}/pause",
+     .role = TIDE_OPERATOR,
+     .help = "Switch the schedule off; runs already accepted go on",
+     .input = TIDE_TABLE(struct trigger, name_fields),
+     .run = pause_job},
+    {.command = "jobs resume",
+     .arguments = "name",
+     .route = "POST /api/v1/jobs/{name}/resume",
+     .role = TIDE_OPERATOR,
+     .help = "Switch the schedule on, from now",
+     .input = TIDE_TABLE(struct trigger, name_fields),
+     .run = resume_job},
+    {.command = "jobs kill",
+     .arguments = "name",
+     .route = "POST /api/v1/jobs/{name}/kill",
+     .role = TIDE_OPERATOR,
+     .help = "Stop the job's running run and empty its queue",
+     .input = TIDE_TABLE(struct trigger, name_fields),
+     .run = kill_job},
+    {.command = "jobs add",
+     .arguments = "name handler",
+     .route = "POST /api/v1/jobs",
+     .status = 201,
+     .role = TIDE_ADMIN,
+     .help = "Create a job that is not in the file",
+     .input = TIDE_TABLE(struct job_definition, job_fields),
+     .run = add_job},
+    {.command = "jobs edit",
+     .arguments = "name",
+     .route = "PATCH /api/v1/jobs/{name}",
+     .role = TIDE_OPERATOR,
+     .help = "Change the fields given; an empty value restores the default",
+     .input = TIDE_TABLE(struct job_definition, job_fields),
+     .run = edit_job},
+    {0},
+};
+
+const tide_module scheduler_module = {
+    .name = "scheduler",
+    .operations = operations,
+    .config = TIDE_TABLE(struct scheduler_config, scheduler_config_fields),
+    .migrations = scheduler_migrations,
+    .core_tables = true,
+    .validate = job_file_validate,
+    .apply = job_file_apply,
+    .check = job_file_check,
+};

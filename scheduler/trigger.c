@@ -1,0 +1,72 @@
+#include "scheduler/trigger.h"
+
+#include "base/json.h"
+#include "executor/env.h"
+#include "executor/host.h"
+#include "executor/job_log.h"
+#include "executor/journal.h"
+#include "scheduler/job_store.h"
+
+struct request {
+    const tide_env *env;
+    const struct trigger *trigger;
+    json_t *reply;
+};
+
+/* A handler run by its own name is a job with no name and every default. */
+static struct job *bare_job(const tide_env *env, const char *handler, tide_error *err) {
+    json_auto_t *definition = json_pack("{ss so}", "name", "bare", "handler", json_text(handler));
+    struct job *job = job_new(definition, env_zone(env), err);
+    if (job)
+        job->name[0] = '\0';
+    return job;
+}
+
+static struct job *find_job(const struct request *request, struct db *db, tide_error *err) {
+    const struct trigger *trigger = request->trigger;
+    SCOPED(job_row) row = {0};
+    if (job_store_get(db, trigger->name, &row, err))
+        return job_row_parse(&row, err);
+    if (err->code != TIDE_NOT_FOUND || trigger->kind != TRIGGER_FOREGROUND)
+        return NULL;
+    tide_error no_handler;
+    if (modules_find_handler(request->env->host->modules, trigger->name, &no_handler).handler)
+        return bare_job(request->env, trigger->name, err);
+    tide_wrap(err, "%s Nor is it a job", no_handler.text);
+    return NULL;
+}
+
+static bool submit(struct request *request, const struct job *job, struct turn *turn,
+                   tide_error *err) {
+    const struct trigger *trigger = request->trigger;
+    const struct zone *zone = env_zone(request->env);
+    FREED char *params = modules_accept_params(request->env->host->modules, job->handler,
+                                               job->params, trigger->params, zone, err);
+    if (!params)
+        return false;
+    struct run *run = job_new_run(job, params, trigger->kind, turn->now_ms);
+    turn_submit(turn, run, &job->rules);
+    request->reply = run_to_json(run, zone);
+    return !trigger->request_key || job_log_note_request(turn->db, run, trigger->request_key, err);
+}
+
+static bool trigger_in_turn(struct turn *turn, void *arg, tide_error *err) {
+    struct request *request = arg;
+    const char *key = request->trigger->request_key;
+    if (turn->closed)
+        return tide_fail(err, TIDE_UNAVAILABLE, "this node is shutting down");
+    SCOPED(job) *job = find_job(request, turn->db, err);
+    int64_t first_id = 0;
+    if (!job || (key && !job_log_find_request(turn->db, job->name, key, &first_id, err)))
+        return false;
+    if (first_id == 0)
+        return submit(request, job, turn, err);
+    return (request->reply = turn_show_run(turn, first_id, env_zone(request->env), err)) != NULL;
+}
+
+json_t *trigger_run(const tide_env *env, const struct trigger *trigger, tide_error *err) {
+    struct request request = {.env = env, .trigger = trigger};
+    bool accepted = journal_call(env->host->journal, trigger_in_turn, &request, err);
+    json_auto_t *reply = request.reply;
+    return accepted ? json_incref(reply) : NULL;
+}

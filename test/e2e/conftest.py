@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Iterator
+
+import pytest
+
+from support.stores import MysqlStore, SqliteStore, Store
+from support.tidemark import Tidemark
+
+
+def install(folder: Path, store: Store) -> Iterator[Tidemark]:
+    tidemark = Tidemark(folder, store)
+    yield tidemark
+    tidemark.close()
+
+
+@pytest.fixture(params=["sqlite", "mysql"])
+def tm(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[Tidemark]:
+    """A fresh installation. The test runs once on each database."""
+    yield from install(tmp_path, MysqlStore() if request.param == "mysql" else SqliteStore(tmp_path))
+
+
+@pytest.fixture
+def lite(tmp_path: Path) -> Iterator[Tidemark]:
+    """The same on SQLite alone, for what no database can affect."""
+    yield from install(tmp_path, SqliteStore(tmp_path))
+
+
+@pytest.fixture
+def mysql(tmp_path: Path) -> Iterator[Tidemark]:
+    yield from install(tmp_path, MysqlStore())
