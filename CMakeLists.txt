@@ -27,36 +27,35 @@ add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Ws
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
                     $<$<BOOL:${TIDEMARK_WERROR}>:-Werror>)
 
-# A library of every source under `folder` but its main.c, linked to what it may use.
-function(tide_library name folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+# A library of the sources in FOLDERS, but for main.c, linked to what it may use.
+function(tide_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 the "" "" "FOLDERS;USES")
+  list(TRANSFORM the_FOLDERS APPEND "/*.c")
+  file(GLOB sources CONFIGURE_DEPENDS ${the_FOLDERS})
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-  if(NOT sources)
-    return()
-  endif()
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${name} PUBLIC ${ARGN})
+  target_link_libraries(${name} PUBLIC ${the_USES})
 endfunction()
 
-tide_library(tide_base base PkgConfig::uv PkgConfig::curl PkgConfig::jansson PkgConfig::crypto
-             PkgConfig::utf8proc llhttp Threads::Threads)
-tide_library(tide_cron cron tide_base)
-tide_library(tide_sql sql tide_base PkgConfig::sqlite PkgConfig::mysql)
-tide_library(tide_conf conf tide_base PkgConfig::yaml)
-tide_library(tide_executor executor tide_cron tide_sql tide_conf)
-tide_library(tide_scheduler scheduler tide_executor)
-tide_library(tide_jobs jobs tide_executor)
-tide_library(tide_app app tide_scheduler)
-tide_library(tide_sandbox sandbox tide_base ZLIB::ZLIB)
+tide_library(tide_base FOLDERS base
+             USES PkgConfig::uv PkgConfig::curl PkgConfig::jansson PkgConfig::crypto
+                  PkgConfig::utf8proc llhttp Threads::Threads)
+tide_library(tide_cron FOLDERS cron USES tide_base)
+tide_library(tide_sql FOLDERS sql USES tide_base PkgConfig::sqlite PkgConfig::mysql)
+tide_library(tide_conf FOLDERS conf USES tide_base PkgConfig::yaml)
+tide_library(tide_executor FOLDERS executor USES tide_cron tide_sql tide_conf)
+tide_library(tide_scheduler FOLDERS scheduler USES tide_executor)
+tide_library(tide_jobs FOLDERS jobs/* USES tide_executor)
+tide_library(tide_app FOLDERS app USES tide_scheduler)
+tide_library(tide_demo FOLDERS app/demo USES tide_app tide_jobs)
+tide_library(tide_sandbox FOLDERS sandbox sandbox/* USES tide_base ZLIB::ZLIB)
 
 add_executable(tidemark app/main.c)
-target_link_libraries(tidemark tide_app tide_jobs)
+target_link_libraries(tidemark tide_app tide_jobs tide_demo)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/sandbox/main.c)
-  add_executable(tidemark-sandbox sandbox/main.c)
-  target_link_libraries(tidemark-sandbox tide_sandbox)
-endif()
+add_executable(tidemark-sandbox sandbox/main.c)
+target_link_libraries(tidemark-sandbox tide_sandbox)
 
 if(TIDEMARK_TESTS)
   enable_testing()

@@ -85,19 +85,17 @@ static int find_command(const struct cli *cli) {
 }
 
 static bool refuse_command(const struct cli *cli, tide_error *err) {
-    const struct arguments *arguments = &cli->arguments;
-    if (arguments->count == 0)
+    if (cli->arguments.count == 0)
         return tide_fail(err, TIDE_INVALID, "name a command; `tidemark --help` lists them");
-    FREED char *typed =
-        mem_format("%s %s", arguments->words[0], arguments->count > 1 ? arguments->words[1] : "");
-    struct nearest whole = {.typed = typed};
-    struct nearest first = {.typed = arguments->words[0]};
-    for (size_t i = 0; cli->specs[i]; i++)
-        nearest_offer(strchr(cli->specs[i]->command, ' ') ? &whole : &first,
-                      cli->specs[i]->command);
-    bool is_one_word = first.distance <= MIN(whole.distance, 2);
-    return tide_fail(err, TIDE_INVALID, "no such command; did you mean `tidemark %s`?",
-                     is_one_word ? first.best : whole.best);
+    json_auto_t *first_words = json_array(); /* Keeps them while `nearest` points at one. */
+    struct nearest nearest = {.typed = cli->arguments.words[0]};
+    for (size_t i = 0; cli->specs[i]; i++) {
+        FREED char *word = text_next_word(&(const char *){cli->specs[i]->command});
+        json_t *kept = json_text(word);
+        json_push(first_words, kept);
+        nearest_offer(&nearest, json_string_value(kept));
+    }
+    return tide_fail(err, TIDE_INVALID, "no such command; see `tidemark %s --help`", nearest.best);
 }
 
 static bool is_group(const struct cli *cli) {

@@ -4,6 +4,6 @@
 
 int main(int argc, char **argv) {
     static const tide_module *const modules[] = {&generic_module, &taobao_module, NULL};
-    static const struct command *const commands[] = {NULL};
+    static const struct command *const commands[] = {&demo_command, NULL};
     return app_main(argc, argv, &(struct program){modules, commands, clock_system()});
 }

@@ -11,12 +11,10 @@
 
 #include "base/text.h"
 
-/* What we wrote has been synced by then, so close() has nothing left to report. */
-static void close_held(const int *fd) {
+void file_close_held(const int *fd) {
     if (*fd >= 0)
         (void)close(*fd);
 }
-#define CLOSED __attribute__((cleanup(close_held)))
 
 static bool fail_with_errno(const char *action, const char *path, tide_error *err) {
     return tide_fail(err, errno == ENOENT ? TIDE_NOT_FOUND : TIDE_FAILED, "cannot %s %s: %s",
@@ -52,12 +50,12 @@ static bool sync_folder_of(const char *path) {
 }
 
 /* link() both publishes the whole file at once and refuses to replace one. */
-static bool create_once(const char *path, const char *word, tide_error *err) {
+bool file_create(const char *path, const char *text, tide_error *err) {
     FREED char *draft = mem_format("%s.XXXXXX", path);
     CLOSED int fd = mkostemp(draft, O_CLOEXEC);
     if (fd < 0)
         return fail_with_errno("create", path, err);
-    bool created = dprintf(fd, "%s\n", word) > 0 && fsync(fd) == 0 &&
+    bool created = dprintf(fd, "%s\n", text) > 0 && fsync(fd) == 0 &&
                    (link(draft, path) == 0 || errno == EEXIST) && sync_folder_of(path);
     if (!created)
         fail_with_errno("create", path, err);
@@ -65,7 +63,7 @@ static bool create_once(const char *path, const char *word, tide_error *err) {
 }
 
 char *file_read_or_create(const char *path, const char *initial, tide_error *err) {
-    if (access(path, F_OK) != 0 && !create_once(path, initial, err))
+    if (access(path, F_OK) != 0 && !file_create(path, initial, err))
         return NULL;
     SCOPED(buf) text = {0};
     if (!file_read(path, 4096, &text, err))

@@ -32,7 +32,7 @@ static struct job *find_job(const struct request *request, struct db *db, tide_e
     tide_error no_handler;
     if (modules_find_handler(request->env->host->modules, trigger->name, &no_handler).handler)
         return bare_job(request->env, trigger->name, err);
-    tide_wrap(err, "%s Nor is it a job", no_handler.text);
+    tide_fail(err, TIDE_NOT_FOUND, "%s (as a job: %s)", no_handler.text, err->text);
     return NULL;
 }
 

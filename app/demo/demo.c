@@ -1,0 +1,170 @@
+/* `tidemark demo`: the main job from end to end, against the sandbox. It drives a real daemon from
+ * outside, as an operator would. */
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "app/command.h"
+#include "app/demo/tally.h"
+#include "app/follow.h"
+#include "app/print.h"
+#include "base/json.h"
+#include "base/time_text.h"
+#include "jobs/taobao/beijing.h"
+
+#define PATIENCE_MS (5 * MINUTE_MS)
+#define STEP_MS 200
+#define LINE_EVERY_MS (2 * SECOND_MS)
+
+struct demo {
+    struct stage stage;
+    struct clock *clock;
+    sigset_t stop_signals;
+    json_t *shops; /* As the daemon last listed them. */
+    int64_t first_watermark_ms, next_line_ms;
+};
+
+static void demo_drop(struct demo *demo) {
+    stage_drop(&demo->stage);
+    json_decref(demo->shops);
+}
+
+struct standing {
+    int64_t watermark_ms; /* Of the shop that is furthest behind. */
+    int64_t debts;
+};
+
+static bool read_standing(struct demo *demo, struct standing *standing, tide_error *err) {
+    json_auto_t *reply = stage_ask(&demo->stage, &demo->stage.daemon, "/api/v1/shops", NULL, err);
+    if (!reply)
+        return false;
+    json_decref(demo->shops);
+    demo->shops = json_incref(json_object_get(reply, "shops"));
+    *standing = (struct standing){.watermark_ms = NEVER_MS};
+    for (size_t i = 0; i < json_array_size(demo->shops); i++) {
+        const json_t *shop = json_array_get(demo->shops, i);
+        int64_t watermark_ms = 0;
+        if (!time_parse(json_get_text(shop, "watermark"), zone_utc(), &watermark_ms, err))
+            return false;
+        standing->watermark_ms = MIN(standing->watermark_ms, watermark_ms);
+        standing->debts += json_integer_value(json_object_get(shop, "debts"));
+    }
+    demo->first_watermark_ms = MIN(demo->first_watermark_ms, standing->watermark_ms);
+    return true;
+}
+
+static void show_standing(struct demo *demo, struct standing standing, int64_t goal_ms) {
+    FREED char *text =
+        mem_format("listed up to %s Beijing time; %" PRId64 " orders to fetch in full",
+                   beijing_text(standing.watermark_ms).text, standing.debts);
+    if (isatty(STDERR_FILENO)) {
+        progress_bar_draw(standing.watermark_ms - demo->first_watermark_ms,
+                          goal_ms - demo->first_watermark_ms, text);
+    } else if (clock_monotonic_ms(demo->clock) >= demo->next_line_ms) {
+        demo->next_line_ms = clock_monotonic_ms(demo->clock) + LINE_EVERY_MS;
+        (void)fprintf(stderr, "  %s\n", text);
+    }
+}
+
+/* Until every watermark is past `goal_ms` and, if `in_full`, no order is owed. */
+static bool watch_pull(struct demo *demo, int64_t goal_ms, bool in_full, tide_error *err) {
+    int64_t give_up_ms = clock_monotonic_ms(demo->clock) + PATIENCE_MS;
+    for (struct standing standing; read_standing(demo, &standing, err);) {
+        show_standing(demo, standing, goal_ms);
+        bool is_there = standing.watermark_ms > goal_ms && !(in_full && standing.debts > 0);
+        if (is_there || clock_monotonic_ms(demo->clock) > give_up_ms)
+            return true; /* If it is not there, the tally shows what is missing. */
+        if (sigtimedwait(&demo->stop_signals, NULL, &(struct timespec){0, STEP_MS * 1000000}) > 0)
+            return tide_fail(err, TIDE_CANCELLED, "the demo was stopped before its end");
+    }
+    return false;
+}
+
+/* The shops must stand still for a moment, or there would be no one truth to compare with. */
+static bool freeze_shops(struct demo *demo, int64_t *visible_ms, tide_error *err) {
+    json_auto_t *reply = stage_ask(&demo->stage, &demo->stage.sandbox, "/sandbox/freeze", "", err);
+    *visible_ms =
+        clock_wall_ms(demo->clock) + json_integer_value(json_object_get(reply, "wait_ms"));
+    return reply != NULL;
+}
+
+static bool pull(struct demo *demo, tide_error *err) {
+    (void)fprintf(stderr, "A cron job now pulls the orders of simulated shops, from yesterday's "
+                          "midnight, while they keep changing.\n");
+    int64_t visible_ms = 0;
+    bool pulled = watch_pull(demo, clock_wall_ms(demo->clock), false, err) &&
+                  freeze_shops(demo, &visible_ms, err) && watch_pull(demo, visible_ms, true, err);
+    if (isatty(STDERR_FILENO))
+        progress_bar_draw(0, 0, NULL);
+    return pulled;
+}
+
+static bool is_complete(const json_t *tallies) {
+    for (size_t i = 0; i < json_array_size(tallies); i++) {
+        const json_t *tally = json_array_get(tallies, i);
+        if (json_integer_value(json_object_get(tally, "missing")) > 0 ||
+            json_integer_value(json_object_get(tally, "wrong")) > 0)
+            return false;
+    }
+    return json_array_size(tallies) > 0;
+}
+
+static bool report(struct demo *demo, bool as_json, tide_error *err) {
+    json_t *tallies = tally_shops(&demo->stage, demo->shops, err);
+    json_auto_t *reply =
+        tallies ? json_pack("{sb so}", "complete", is_complete(tallies), "shops", tallies) : NULL;
+    json_auto_t *log =
+        reply ? stage_ask(&demo->stage, &demo->stage.daemon, "/api/v1/runs", NULL, err) : NULL;
+    if (!log)
+        return false;
+    json_put(reply, "runs", json_incref(json_object_get(log, "runs")));
+    if (as_json) {
+        print_reply(reply, NULL, true);
+    } else {
+        printf("\nOrders in each table, against the sandbox's ground truth:\n");
+        print_reply(reply, "shops: seller_id name truth increment full missing wrong", false);
+        printf("\nThe job log:\n");
+        print_reply(reply, "runs: id job trigger_type due_at status duration_ms message", false);
+        printf("%s", is_complete(tallies) ? "\nNothing is missing.\n" : "");
+    }
+    return is_complete(tallies) || tide_fail(err, TIDE_FAILED, "orders are missing or wrong");
+}
+
+static void stay_up(const struct demo *demo) {
+    const struct stage *stage = &demo->stage;
+    (void)fprintf(stderr,
+                  "\nThe daemon stays up until Ctrl-C. In another terminal, try:\n"
+                  "  export TIDEMARK_CONFIG=%s\n"
+                  "  %s shops\n"
+                  "  %s run order-pull\n"
+                  "  curl -H 'Authorization: Bearer %s' %s/api/v1/jobs\n",
+                  stage->config_file, stage->program, stage->program, stage->token.hex,
+                  stage->daemon.url);
+    while (sigwaitinfo(&demo->stop_signals, NULL) < 0 && errno == EINTR)
+        continue;
+}
+
+static bool hold_stop_signals(sigset_t *signals, tide_error *err) {
+    return (sigemptyset(signals) == 0 && sigaddset(signals, SIGINT) == 0 &&
+            sigaddset(signals, SIGTERM) == 0 && sigaddset(signals, SIGHUP) == 0 &&
+            sigprocmask(SIG_BLOCK, signals, NULL) == 0) ||
+           tide_fail(err, TIDE_FAILED, "cannot block signals");
+}
+
+static int demo_main(const struct invocation *invocation, UNUSED const void *input,
+                     tide_error *err) {
+    SCOPED(demo) demo = {.clock = invocation->host->clock, .first_watermark_ms = NEVER_MS};
+    if (!hold_stop_signals(&demo.stop_signals, err) || !stage_set_up(&demo.stage, err) ||
+        !pull(&demo, err) || !report(&demo, invocation->wants_json, err) || !print_finish(err))
+        return EXIT_FAILURE;
+    if (isatty(STDOUT_FILENO) && !invocation->wants_json)
+        stay_up(&demo);
+    return EXIT_SUCCESS;
+}
+
+const struct command demo_command = {
+    {.command = "demo", .help = "Pull simulated shops' orders in a scratch folder, and check them"},
+    demo_main,
+};

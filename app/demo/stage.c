@@ -1,0 +1,109 @@
+#include "app/demo/stage.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/log.h"
+
+#define APP_KEY "12345678"
+#define APP_SECRET "demo-app-secret"
+
+/* Busy shops on an imperfect gateway. */
+static const char SWITCHES[] = "{\"latency_ms\": 10, \"shuffle_ties\": true, \"lag_ms\": 2000,"
+                               " \"orders_per_second\": 5, \"changes_per_second\": 10,"
+                               " \"broken_text_percent\": 2}";
+
+/* The real thing differs in the gateway, the keys, the rate, and a pull every ten minutes. */
+static const char CONFIG[] = "shutdown_grace: 0\n"
+                             "http: {listen: \"127.0.0.1:0\", token: \"%s\"}\n"
+                             "jobs:\n"
+                             "  - name: order-pull\n"
+                             "    handler: TaobaoIncrementOrderJobHandler\n"
+                             "    cron: \"0/5 * * * * ?\"\n"
+                             "    params: {catchUp: true}\n"
+                             "    coalesce: true\n"
+                             "taobao:\n"
+                             "  gateway: %s/router/rest\n"
+                             "  app_key: \"" APP_KEY "\"\n"
+                             "  app_secret: " APP_SECRET "\n"
+                             "  calls_per_second: 800\n"
+                             "  shops: %s\n";
+
+json_t *stage_ask(const struct stage *stage, const struct child *server, const char *path,
+                  const char *body, tide_error *err) {
+    FREED char *url = mem_format("%s%s", server->url, path);
+    FREED char *authorization = mem_format("Authorization: Bearer %s", stage->token.hex);
+    struct http_call call = {.url = url,
+                             .headers = (const char *[]){authorization, NULL},
+                             .body = body,
+                             .timeout_ms = 30 * SECOND_MS,
+                             .reply_limit = 64 << 20};
+    SCOPED(http_reply) reply = {0};
+    if (!http_send(stage->http, &call, NULL, &reply, err))
+        return NULL;
+    if (reply.status == 200)
+        return json_read_lenient(buf_text(&reply.body), reply.body.length, err);
+    tide_fail(err, TIDE_FAILED, "%s answered %d: %s", path, reply.status, buf_text(&reply.body));
+    return NULL;
+}
+
+static bool make_folder(struct stage *stage, tide_error *err) {
+    const char *parent = getenv("TMPDIR");
+    FREED char *folder = mem_format("%s/tidemark-demo-XXXXXX", parent && *parent ? parent : "/tmp");
+    if (!mkdtemp(folder))
+        return tide_fail(err, TIDE_FAILED, "cannot create %s: %s", folder, strerror(errno));
+    stage->folder = TAKE(folder);
+    stage->config_file = mem_format("%s/tidemark.yaml", stage->folder);
+    return true;
+}
+
+static bool start_sandbox(struct stage *stage, tide_error *err) {
+    if (!(stage->program = realpath("/proc/self/exe", NULL)))
+        return tide_fail(err, TIDE_FAILED, "cannot find this program: %s", strerror(errno));
+    FREED char *folder = file_folder_of(stage->program);
+    FREED char *sandbox = mem_format("%s/tidemark-sandbox", folder);
+    const char *argv[] = {sandbox, "--app-key", APP_KEY, "--app-secret", APP_SECRET, NULL};
+    json_auto_t *set = child_start(&stage->sandbox, argv, err)
+                           ? stage_ask(stage, &stage->sandbox, "/sandbox/switches", SWITCHES, err)
+                           : NULL;
+    return set != NULL;
+}
+
+static bool write_config(struct stage *stage, tide_error *err) {
+    json_auto_t *reply = stage_ask(stage, &stage->sandbox, "/sandbox/shops", NULL, err);
+    if (!reply)
+        return false;
+    FREED char *shops = json_write(json_object_get(reply, "shops"));
+    FREED char *text = mem_format(CONFIG, stage->token.hex, stage->sandbox.url, shops);
+    return file_create(stage->config_file, text, err);
+}
+
+bool stage_set_up(struct stage *stage, tide_error *err) {
+    stage->http = http_client_new();
+    if (!digest_random(&stage->token, err) || !make_folder(stage, err) ||
+        !start_sandbox(stage, err) || !write_config(stage, err))
+        return false;
+    const char *argv[] = {stage->program, "serve", "-c", stage->config_file, NULL};
+    return child_start(&stage->daemon, argv, err);
+}
+
+static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int type,
+                        UNUSED struct FTW *walk) {
+    return remove(path);
+}
+
+void stage_drop(struct stage *stage) {
+    http_client_free(stage->http);
+    child_drop(&stage->daemon);
+    child_drop(&stage->sandbox);
+    if (stage->folder && nftw(stage->folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0)
+        log_warning("cannot remove %s: %s", stage->folder, strerror(errno));
+    free(stage->folder);
+    free(stage->program);
+    free(stage->config_file);
+}
