@@ -36,7 +36,7 @@ static void rows_drop(struct rows *rows) {
 
 static struct row *rows_find(const struct rows *rows, const char *tid) {
     for (size_t i = 0; i < rows->count; i++)
-        if (strcmp(rows->items[i].order->tid, tid) == 0)
+        if (text_equal(rows->items[i].order->tid, tid))
             return &rows->items[i];
     return NULL;
 }
@@ -83,10 +83,7 @@ static void merge_with_held(struct row *row, const struct db_rows *held) {
     json_auto_t *older = json_loads(db_get_text(held, 4), 0, NULL);
     json_auto_t *merged = order_merge(older, row->order->trade);
     row->unchanged = row->news == ORDER_SAME && json_equal(older, merged);
-    if (!row->unchanged)
-        row->trade = json_write(merged);
-    else
-        row->trade = mem_strdup(db_get_text(held, 4));
+    row->trade = row->unchanged ? mem_strdup(db_get_text(held, 4)) : json_write(merged);
 }
 
 static bool upsert(struct db *db, const char *table, struct rows *rows, tide_error *err) {

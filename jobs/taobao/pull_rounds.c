@@ -45,7 +45,8 @@ static bool advance(struct visit *visit, int64_t to_ms, tide_error *err) {
         visit->stopped = "it was rewound, disabled or taken over during the run";
         return true;
     }
-    int64_t read = pull->seconds_read += (to_ms - from_ms) / SECOND_MS;
+    pull->seconds_read += (to_ms - from_ms) / SECOND_MS;
+    int64_t read = pull->seconds_read;
     tide_progress(pull->run, read, MAX(read, pull->seconds_to_read), "seconds listed");
     return true;
 }
@@ -90,12 +91,14 @@ static bool adopt_gateway_clock(struct visit *visit) {
 }
 
 bool visit_next_round(struct visit *visit) {
+    int64_t before_ms = visit->shop->watermark_ms;
     tide_error err;
     if (!run_round(visit, &err) && !(adopt_gateway_clock(visit) && run_round(visit, &err))) {
         visit_fail(visit, &visit->list_fault, &err);
         return false;
     }
-    return visit->pull->params->catch_up && !visit->stopped &&
+    /* A round that gained nothing was fenced off, or the clock has gone back. */
+    return visit->pull->params->catch_up && visit->shop->watermark_ms > before_ms &&
            visit->shop->watermark_ms < goal_ms(visit->pull);
 }
 

@@ -2,6 +2,11 @@
 
 #include <stddef.h>
 
+/* Part of released steps: never edit it. */
+#define ORDER_COLUMNS                                                                        \
+    " seller_id VARCHAR(20) NOT NULL, status VARCHAR(64) NOT NULL, created {time} NOT NULL," \
+    " modified {time} NOT NULL, payment {money}, trade {text} NOT NULL"
+
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): most statements take several lines. */
 const char *const taobao_migrations[] = {
     "CREATE TABLE taobao_shop ("
@@ -19,36 +24,16 @@ const char *const taobao_migrations[] = {
     ") {table}",
 
     "CREATE TABLE tradesold_taobao_increment ("
-    " tid VARCHAR(20) NOT NULL PRIMARY KEY,"
-    " seller_id VARCHAR(20) NOT NULL,"
-    " status VARCHAR(64) NOT NULL,"
-    " created {time} NOT NULL,"
-    " modified {time} NOT NULL,"
-    " payment {money},"
-    " trade {text} NOT NULL"
-    ") {table}",
+    " tid VARCHAR(20) NOT NULL PRIMARY KEY," ORDER_COLUMNS ") {table}",
     "CREATE INDEX tradesold_increment_by_day ON tradesold_taobao_increment (seller_id, created)",
 
     "CREATE TABLE tradesold_taobao ("
-    " tid VARCHAR(20) NOT NULL PRIMARY KEY,"
-    " seller_id VARCHAR(20) NOT NULL,"
-    " status VARCHAR(64) NOT NULL,"
-    " created {time} NOT NULL,"
-    " modified {time} NOT NULL,"
-    " payment {money},"
-    " trade {text} NOT NULL"
-    ") {table}",
+    " tid VARCHAR(20) NOT NULL PRIMARY KEY," ORDER_COLUMNS ") {table}",
     "CREATE INDEX tradesold_by_day ON tradesold_taobao (seller_id, created)",
 
     "CREATE TABLE tradesold_snapshot ("
     " id {serial},"
-    " tid VARCHAR(20) NOT NULL,"
-    " seller_id VARCHAR(20) NOT NULL,"
-    " status VARCHAR(64) NOT NULL,"
-    " created {time} NOT NULL,"
-    " modified {time} NOT NULL,"
-    " payment {money},"
-    " trade {text} NOT NULL,"
+    " tid VARCHAR(20) NOT NULL," ORDER_COLUMNS ","
     " taken_at {time} NOT NULL,"
     " UNIQUE (tid, modified, status)"
     ") {table}",

@@ -28,8 +28,8 @@ struct slice_reader {
     bool (*keep)(void *arg, const struct order *orders, size_t count, tide_error *err);
     void *arg;
 
-    int halvings;   /* Of the page and of the time asked for. Start with 0. */
-    int calm_calls; /* Since that last changed. */
+    unsigned halvings; /* Of the page and of the time asked for. Start with 0. */
+    int calm_calls;    /* Since that last changed. */
 };
 
 /* On success, each order that stayed in `slice` during the read has been given to `keep`. */
