@@ -4,7 +4,7 @@
 #include "jobs/taobao/beijing.h"
 
 #define SECOND_US INT64_C(1000000)
-/* Nobody books this far ahead: a ledger that says so was written before the clock went back. */
+/* Nobody books this far ahead: a tally that says so was written before the clock went back. */
 #define IMPOSSIBLY_FAR_US (60 * SECOND_US)
 
 enum { BLOCKS_PER_SECOND = 10 };
@@ -28,7 +28,7 @@ int64_t budget_ceiling(struct limits limits, enum priority priority) {
 }
 
 static int64_t next_slot_us(const struct block *block) {
-    return block->ledger.free_us - block->left * block->spacing_us;
+    return block->tally.free_us - block->left * block->spacing_us;
 }
 
 struct step budget_take(struct block *block, struct limits limits, enum priority priority,
@@ -40,15 +40,15 @@ struct step budget_take(struct block *block, struct limits limits, enum priority
         return (struct step){STEP_WAIT, slot_us - reach_us[priority]};
     if (block->left == 0)
         return (struct step){.action = STEP_BOOK};
-    if (block->ledger.calls - block->left - block->lost >= budget_ceiling(limits, priority))
+    if (block->tally.calls - block->left - block->lost >= budget_ceiling(limits, priority))
         return (struct step){.action = STEP_SPENT};
     block->left--;
     return (struct step){STEP_CALL, slot_us};
 }
 
-void budget_refund(struct ledger *ledger, struct block *block) {
-    if (ledger->day_ms == block->ledger.day_ms)
-        ledger->calls = MAX(ledger->calls - block->left - block->lost, 0);
+void budget_refund(struct tally *tally, struct block *block) {
+    if (tally->day_ms == block->tally.day_ms)
+        tally->calls = MAX(tally->calls - block->left - block->lost, 0);
     block->left = block->lost = 0;
 }
 
@@ -59,22 +59,22 @@ static int64_t next_size(const struct block *block, struct limits limits) {
     return MAX(MIN(wanted, limits.calls_per_second / BLOCKS_PER_SECOND), 1);
 }
 
-bool budget_book(struct ledger *ledger, struct block *block, struct limits limits,
+bool budget_book(struct tally *tally, struct block *block, struct limits limits,
                  enum priority priority, int64_t now_us, int64_t lead_us) {
     int64_t size = next_size(block, limits);
-    budget_refund(ledger, block);
+    budget_refund(tally, block);
     int64_t day_ms = beijing_midnight_ms(now_us / 1000);
-    if (ledger->day_ms != day_ms)
-        *ledger = (struct ledger){.free_us = ledger->free_us, .day_ms = day_ms};
-    if (ledger->free_us > now_us + IMPOSSIBLY_FAR_US)
-        ledger->free_us = now_us;
-    int64_t allowed = budget_ceiling(limits, priority) - ledger->calls;
-    if (allowed > 0 && ledger->free_us <= now_us + reach_us[priority]) {
+    if (tally->day_ms != day_ms)
+        *tally = (struct tally){.free_us = tally->free_us, .day_ms = day_ms};
+    if (tally->free_us > now_us + IMPOSSIBLY_FAR_US)
+        tally->free_us = now_us;
+    int64_t allowed = budget_ceiling(limits, priority) - tally->calls;
+    if (allowed > 0 && tally->free_us <= now_us + reach_us[priority]) {
         block->size = block->left = MIN(size, allowed);
         block->spacing_us = (SECOND_US + SLOT_GRACE_US) / limits.calls_per_second + 1;
-        ledger->free_us = MAX(ledger->free_us, now_us + lead_us) + block->size * block->spacing_us;
-        ledger->calls += block->size;
+        tally->free_us = MAX(tally->free_us, now_us + lead_us) + block->size * block->spacing_us;
+        tally->calls += block->size;
     }
-    block->ledger = *ledger;
+    block->tally = *tally;
     return allowed > 0;
 }

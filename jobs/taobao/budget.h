@@ -1,6 +1,6 @@
 /* budget.h: the governor's decisions. Pure; times are microseconds on the database's clock.
  *
- * Time is cut into slots of one call each. A process books a short block of them in the ledger
+ * Time is cut into slots of one call each. A process books a short block of them in the tally
  * that all processes share, and hands them to its threads. A slot that is not used on time is
  * lost, so no burst can build up. Priority is how far ahead a caller may claim a slot: while a
  * more urgent one keeps the near slots taken, a less urgent one finds none within its reach. */
@@ -20,7 +20,7 @@ struct limits {
     int64_t night_percent, list_percent;
 };
 
-struct ledger {
+struct tally {
     int64_t free_us; /* The first slot that nobody has booked. */
     int64_t day_ms;  /* The Beijing midnight that `calls` counts from. */
     int64_t calls;
@@ -28,11 +28,11 @@ struct ledger {
 
 /* One process's slots. Start with {0}. */
 struct block {
-    struct ledger ledger; /* As it stood after the booking. The slots end at its `free_us`. */
+    struct tally tally; /* As it stood after the booking. The slots end at its `free_us`. */
     int64_t spacing_us;
     int64_t size;
     int64_t left;
-    int64_t lost; /* Counted in the ledger's calls, but never made. */
+    int64_t lost; /* Counted in the tally's calls, but never made. */
 };
 
 struct step {
@@ -50,8 +50,8 @@ int64_t budget_ceiling(struct limits limits, enum priority priority);
 struct step budget_take(struct block *block, struct limits limits, enum priority priority,
                         int64_t now_us);
 /* Takes the calls that `block` did not make off the day's count, and empties it. */
-void budget_refund(struct ledger *ledger, struct block *block);
+void budget_refund(struct tally *tally, struct block *block);
 /* Replaces a used-up `block`, with an empty one if no slot is within reach. The slots start at
  * least `lead_us` ahead. Returns false if the day has no call left for `priority`. */
-bool budget_book(struct ledger *ledger, struct block *block, struct limits limits,
+bool budget_book(struct tally *tally, struct block *block, struct limits limits,
                  enum priority priority, int64_t now_us, int64_t lead_us);

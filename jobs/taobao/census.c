@@ -57,4 +57,8 @@ bool census_is_complete(const struct census *census) {
     return false;
 }
 
+bool census_matches_count(const struct census *census) {
+    return census->call_count > 0 && (int64_t)census_distinct(census) >= census->calls[0].total;
+}
+
 size_t census_distinct(const struct census *census) { return HASH_COUNT(census->sightings); }

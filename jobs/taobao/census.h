@@ -3,7 +3,10 @@
  * As many distinct ids as the count is not proof: an order that was seen and then left can stand
  * in for one that never was. But an order that leaves does not come back, so one seen both before
  * and after a call was there during it. Once such orders number that call's count, everything
- * that was there then has been seen, and that includes each order that stayed throughout. */
+ * that was there then has been seen, and that includes each order that stayed throughout.
+ *
+ * While orders both come and go at every call there may be no such proof. Then what is left is to
+ * read so often that chance cannot have hidden one, and to check the ids against the count. */
 #pragma once
 
 #include <stdbool.h>
@@ -23,5 +26,7 @@ void census_begin_call(struct census *census, int64_t total);
 /* Notes an order on that call's page. Returns true if it was not yet seen with this `modified`. */
 bool census_see(struct census *census, const char *tid, int64_t modified_ms);
 
-bool census_is_complete(const struct census *census);
+bool census_is_complete(const struct census *census); /* Proved. */
+/* The weaker test: there are as many distinct ids as the first call counted. */
+bool census_matches_count(const struct census *census);
 size_t census_distinct(const struct census *census);

@@ -91,26 +91,26 @@ static bool sync_work(struct db *db, void *arg, tide_error *err) {
     struct sync *sync = arg;
     const char *app_key = sync->governor->app_key;
     struct view *view = &sync->after;
-    struct ledger ledger;
+    struct tally tally;
     int64_t now_ms = 0;
-    if (!ledger_lock(db, app_key, &ledger, err) || !db_now_ms(db, &now_ms, err))
+    if (!tally_lock(db, app_key, &tally, err) || !db_now_ms(db, &now_ms, err))
         return false;
     json_decref(view->bans);
     *view = (struct view){.block = sync->governor->view.block, .seen_ms = monotonic_ms()};
     view->offset_ms = now_ms - view->seen_ms;
 
-    struct ledger before = ledger;
+    struct tally before = tally;
     if (sync->purpose == SYNC_BOOK)
-        sync->spent = !budget_book(&ledger, &view->block, sync->limits, sync->priority,
+        sync->spent = !budget_book(&tally, &view->block, sync->limits, sync->priority,
                                    now_ms * 1000, sync->governor->lead_ms * 1000);
     if (sync->purpose == SYNC_REFUND)
-        budget_refund(&ledger, &view->block);
+        budget_refund(&tally, &view->block);
     if (sync->purpose == SYNC_BAN &&
         !bans_extend(db, app_key, sync->scope, now_ms + sync->wait_ms, err))
         return false;
-    bool changed = ledger.free_us != before.free_us || ledger.calls != before.calls;
+    bool changed = tally.free_us != before.free_us || tally.calls != before.calls;
     return (view->bans = bans_load(db, app_key, now_ms, err)) &&
-           (!changed || ledger_save(db, app_key, &ledger, err));
+           (!changed || tally_save(db, app_key, &tally, err));
 }
 
 /* Called with the mutex, which it lets go of meanwhile, so that the others can still be cancelled

@@ -2,27 +2,27 @@
 
 #include "base/json.h"
 
-bool ledger_lock(struct db *db, const char *app_key, struct ledger *ledger, tide_error *err) {
+bool tally_lock(struct db *db, const char *app_key, struct tally *tally, tide_error *err) {
     SCOPED(db_rows) *row = db_query(
-        db, "SELECT free_us, day_start, calls FROM taobao_ledger WHERE app_key = ? {for_update}",
+        db, "SELECT free_us, day_start, calls FROM taobao_tally WHERE app_key = ? {for_update}",
         DB_ARGS(db_text(app_key)), err);
     if (!row)
         return false;
     if (db_next(row)) {
-        *ledger = (struct ledger){db_get_int(row, 0), db_get_ms(row, 1), db_get_int(row, 2)};
+        *tally = (struct tally){db_get_int(row, 0), db_get_ms(row, 1), db_get_int(row, 2)};
         return true;
     }
-    *ledger = (struct ledger){0};
-    return db_insert_rows(db, "taobao_ledger", "app_key, free_us, day_start, calls",
+    *tally = (struct tally){0};
+    return db_insert_rows(db, "taobao_tally", "app_key, free_us, day_start, calls",
                           DB_ARGS(db_text(app_key), db_int(0), db_seconds(0), db_int(0)), err);
 }
 
-bool ledger_save(struct db *db, const char *app_key, const struct ledger *ledger, tide_error *err) {
+bool tally_save(struct db *db, const char *app_key, const struct tally *tally, tide_error *err) {
     return db_exec(db,
-                   "UPDATE taobao_ledger SET free_us = ?, day_start = ?, calls = ? "
+                   "UPDATE taobao_tally SET free_us = ?, day_start = ?, calls = ? "
                    "WHERE app_key = ?",
-                   DB_ARGS(db_int(ledger->free_us), db_seconds(ledger->day_ms),
-                           db_int(ledger->calls), db_text(app_key)),
+                   DB_ARGS(db_int(tally->free_us), db_seconds(tally->day_ms), db_int(tally->calls),
+                           db_text(app_key)),
                    err) >= 0;
 }
 

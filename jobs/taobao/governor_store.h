@@ -1,4 +1,4 @@
-/* governor_store.h: the ledger and the bans of each app key, in the data database. Any thread. */
+/* governor_store.h: the tally and the bans of each app key, in the data database. Any thread. */
 #pragma once
 
 #include <jansson.h>
@@ -7,8 +7,8 @@
 #include "sql/db.h"
 
 /* These belong in one transaction, which the first makes the only one at work on `app_key`. */
-bool ledger_lock(struct db *db, const char *app_key, struct ledger *ledger, tide_error *err);
-bool ledger_save(struct db *db, const char *app_key, const struct ledger *ledger, tide_error *err);
+bool tally_lock(struct db *db, const char *app_key, struct tally *tally, tide_error *err);
+bool tally_save(struct db *db, const char *app_key, const struct tally *tally, tide_error *err);
 /* Never shortens a ban. */
 bool bans_extend(struct db *db, const char *app_key, const char *scope, int64_t until_ms,
                  tide_error *err);

@@ -55,7 +55,7 @@ const char *const taobao_migrations[] = {
     "CREATE INDEX tradesold_debt_by_turn ON tradesold_debt (refresh, created)",
     "CREATE INDEX tradesold_debt_by_shop ON tradesold_debt (seller_id, parked_at)",
 
-    "CREATE TABLE taobao_ledger ("
+    "CREATE TABLE taobao_tally ("
     " app_key VARCHAR(64) NOT NULL PRIMARY KEY,"
     " free_us BIGINT NOT NULL,"
     " day_start {time} NOT NULL,"

@@ -7,7 +7,8 @@
 enum {
     MOST_HALVINGS = 3,
     CALM_CALLS_TO_GROW = 32,
-    /* With ties shuffled a pass shows about two orders in three, and each must be seen twice. */
+    /* With ties shuffled a pass misses an order one time in three: this many, one in 10^10. */
+    THOROUGH_PASSES = 24,
     MOST_PASSES = 60,
     LARGEST_CROWD = 100000, /* Bounds the census; the gateway is not known to page deeper. */
 };
@@ -86,7 +87,9 @@ static void count_page(struct census *census, struct page *page, int64_t page_no
 static bool read_crowd(struct slice_reader *reader, struct span span, tide_error *err) {
     SCOPED(census) census = {0};
     int64_t page_no = 1;
-    for (int passes = 0; !census_is_complete(&census);) {
+    int passes = 0;
+    while (!census_is_complete(&census) &&
+           !(passes > THOROUGH_PASSES && census_matches_count(&census))) {
         SCOPED(page) page = {0};
         if (!fetch(reader, span, page_no, &page, err)) {
             if (!shrink(reader, err))

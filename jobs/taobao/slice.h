@@ -4,7 +4,7 @@
  * One page is one view of the list, so nothing can slip past it; a second page is a view of
  * another list. So only first pages are asked for: a crowded slice is split where its first page
  * ends, and the older part is asked for afresh. Pages are turned only where one second fills a
- * page, and then until census.h proves that none was missed. */
+ * page, and then until census.h shows that none was missed. */
 #pragma once
 
 #include "jobs/taobao/order.h"

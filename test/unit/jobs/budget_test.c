@@ -24,7 +24,7 @@ struct simulation {
     struct thread threads[96];
     size_t thread_count;
 
-    struct ledger ledger;
+    struct tally tally;
     struct block blocks[3];
     struct random random;
     int64_t call_us[MOST_CALLS];
@@ -51,7 +51,7 @@ static void take_step(struct simulation *sim, struct thread *thread) {
         assert_true(step.at_us > now_us);
         thread->ready_us = step.at_us + random_between(&sim->random, 0, 20000);
     } else if (step.action == STEP_SPENT ||
-               !budget_book(&sim->ledger, block, sim->limits, thread->priority, now_us, 0)) {
+               !budget_book(&sim->tally, block, sim->limits, thread->priority, now_us, 0)) {
         thread->ready_us = INT64_MAX;
     }
     sim->bookings += step.action == STEP_BOOK;
@@ -136,30 +136,30 @@ TEST(each_priority_stops_where_the_share_of_the_more_urgent_begins) {
 
 TEST(the_quota_starts_again_at_beijing_midnight) {
     struct limits limits = {.calls_per_second = 10, .daily_calls = 1};
-    struct ledger ledger = {0};
+    struct tally tally = {0};
     struct block first = {0};
     struct block second = {0};
-    assert_true(budget_book(&ledger, &first, limits, PRIORITY_LIST, START_US - SECOND_US, 0));
-    assert_false(budget_book(&ledger, &second, limits, PRIORITY_LIST, START_US - 1, 0));
-    assert_true(budget_book(&ledger, &second, limits, PRIORITY_LIST, START_US, 0));
-    budget_refund(&ledger, &first);
-    assert_int_equal(ledger.calls, 1);
+    assert_true(budget_book(&tally, &first, limits, PRIORITY_LIST, START_US - SECOND_US, 0));
+    assert_false(budget_book(&tally, &second, limits, PRIORITY_LIST, START_US - 1, 0));
+    assert_true(budget_book(&tally, &second, limits, PRIORITY_LIST, START_US, 0));
+    budget_refund(&tally, &first);
+    assert_int_equal(tally.calls, 1);
 }
 
 TEST(a_clock_that_went_back_does_not_stop_the_calls) {
     struct limits limits = {.calls_per_second = 10};
-    struct ledger ledger = {.free_us = START_US + 600 * SECOND_US};
+    struct tally tally = {.free_us = START_US + 600 * SECOND_US};
     struct block block = {0};
-    assert_true(budget_book(&ledger, &block, limits, PRIORITY_LIST, START_US, 0));
+    assert_true(budget_book(&tally, &block, limits, PRIORITY_LIST, START_US, 0));
     assert_int_equal(budget_take(&block, limits, PRIORITY_LIST, START_US).action, STEP_CALL);
 }
 
 TEST(a_slot_booked_with_a_lead_outlasts_a_slow_commit) {
     struct limits limits = {.calls_per_second = 100};
     for (int64_t lead_us = 0; lead_us <= 200000; lead_us += 200000) {
-        struct ledger ledger = {0};
+        struct tally tally = {0};
         struct block block = {0};
-        assert_true(budget_book(&ledger, &block, limits, PRIORITY_LIST, START_US, lead_us));
+        assert_true(budget_book(&tally, &block, limits, PRIORITY_LIST, START_US, lead_us));
         assert_int_equal(budget_take(&block, limits, PRIORITY_LIST, START_US + 200000).action,
                          lead_us ? STEP_CALL : STEP_BOOK);
     }

@@ -156,7 +156,7 @@ TEST(every_order_that_stays_is_kept_once_whatever_the_list_does) {
         list->open_end = seed & 2;
         list->shuffles = seed & 4;
         list->leave_percent = seed & 8 ? 60 : 0;
-        list->late_arrivals = seed & 16 ? 40 : 0;
+        list->late_arrivals = seed & 16 ? 2000 : 0;
         list->timeout_percent = seed % 5 == 0 ? 2 : 0;
         list->zero_total_past_the_end = happens(list, 50);
         for (int64_t i = random_between(&list->random, 0, 600); i > 0; i--)
