@@ -7,10 +7,10 @@
 #define VERSION_COLUMNS "tid, seller_id, status, created, modified, due_at"
 
 /* A new object: for each of `tids` that is in debt, the version owed. The rows are locked. */
-static json_t *lock_debts(struct db *db, const struct values *tids, tide_error *err) {
+static json_t *lock_debts(struct db *db, const struct db_batch *tids, tide_error *err) {
     FREED char *sql = sql_with_list("SELECT tid, status, modified FROM tradesold_debt WHERE tid IN",
                                     tids, "{for_update}");
-    SCOPED(db_rows) *rows = db_query(db, sql, values_args(tids), err);
+    SCOPED(db_rows) *rows = db_query(db, sql, db_batch_args(tids), err);
     if (!rows)
         return NULL;
     json_t *owed = json_object();
@@ -32,48 +32,45 @@ bool debts_incur(struct db *db, const char *seller_id, const struct owing *owing
                  int64_t now_ms, tide_error *err) {
     if (count == 0)
         return true;
-    SCOPED(values) tids = {0};
+    SCOPED(db_batch) tids = {0};
     for (size_t i = 0; i < count; i++)
-        values_add(&tids, DB_ARGS(db_text(owing[i].order->tid)));
+        db_batch_add(&tids, DB_ARGS(db_text(owing[i].order->tid)));
     json_auto_t *owed = lock_debts(db, &tids, err);
     if (!owed)
         return false;
-    SCOPED(values) inserts = {0};
-    SCOPED(values) updates = {0};
+    SCOPED(db_batch) inserts = {0};
+    SCOPED(db_batch) updates = {0};
     for (size_t i = 0; i < count; i++) {
         const struct order *order = owing[i].order;
         bool in_debt = json_object_get(owed, order->tid);
         /* Due a day early, for a payer whose clock is behind ours. */
-        values_add(in_debt ? &updates : &inserts,
-                   DB_ARGS(db_text(order->tid), db_text(seller_id), db_text(order->status),
-                           db_seconds(order->created_ms), db_seconds(order->modified_ms),
-                           db_seconds(now_ms - DAY_MS)));
+        db_batch_add(in_debt ? &updates : &inserts,
+                     DB_ARGS(db_text(order->tid), db_text(seller_id), db_text(order->status),
+                             db_seconds(order->created_ms), db_seconds(order->modified_ms),
+                             db_seconds(now_ms - DAY_MS)));
         /* What was listed before and owes nothing has been fetched. */
         if (!in_debt)
-            values_add(&inserts, DB_ARGS(db_int(owing[i].was_listed)));
+            db_batch_add(&inserts, DB_ARGS(db_int(owing[i].was_listed)));
     }
-    return db_insert_rows(db, "tradesold_debt", VERSION_COLUMNS ", refresh", values_args(&inserts),
-                          err) &&
-           db_update_rows(db, "tradesold_debt", VERSION_COLUMNS, values_args(&updates), err);
+    return db_insert_rows(db, "tradesold_debt", VERSION_COLUMNS ", refresh",
+                          db_batch_args(&inserts), err) &&
+           db_update_rows(db, "tradesold_debt", VERSION_COLUMNS, db_batch_args(&updates), err);
 }
 
 bool debts_clear(struct db *db, const struct fetched *results, size_t count, tide_error *err) {
-    SCOPED(values) tids = {0};
+    SCOPED(db_batch) tids = {0};
     for (size_t i = 0; i < count; i++)
-        values_add(&tids, DB_ARGS(db_text(results[i].debt->tid)));
+        db_batch_add(&tids, DB_ARGS(db_text(results[i].debt->tid)));
     json_auto_t *owed = lock_debts(db, &tids, err);
     if (!owed)
         return false;
-    SCOPED(values) paid = {0};
+    SCOPED(db_batch) paid = {0};
     for (size_t i = 0; i < count; i++) {
         const struct debt *debt = results[i].debt;
         if (is_still_owed(owed, debt) && results[i].order.modified_ms >= debt->modified_ms)
-            values_add(&paid, DB_ARGS(db_text(debt->tid)));
+            db_batch_add(&paid, DB_ARGS(db_text(debt->tid)));
     }
-    if (paid.count == 0)
-        return true;
-    FREED char *sql = sql_with_list("DELETE FROM tradesold_debt WHERE tid IN", &paid, "");
-    return db_exec(db, sql, values_args(&paid), err) >= 0;
+    return db_delete_by_id(db, "tradesold_debt", "tid", db_batch_args(&paid), err);
 }
 
 struct park_work {
@@ -164,16 +161,16 @@ int64_t debts_due(struct order_store *store, tide_texts seller_ids, struct debt 
     if (seller_ids.count == 0)
         return 0;
     const tide_env *env = sql_store_env(store);
-    SCOPED(values) values = {0};
+    SCOPED(db_batch) values = {0};
     for (size_t i = 0; i < seller_ids.count; i++)
-        values_add(&values, DB_ARGS(db_text(seller_ids.items[i])));
+        db_batch_add(&values, DB_ARGS(db_text(seller_ids.items[i])));
     /* COALESCE keeps the planner off the index by shop, with which it would sort every debt. */
     FREED char *sql = sql_with_list(
         "SELECT tid, seller_id, status, created, modified, refresh, failures FROM tradesold_debt "
         "WHERE COALESCE(seller_id, '') IN",
         &values, "AND due_at <= ? ORDER BY refresh, created LIMIT ?");
-    values_add(&values, DB_ARGS(db_seconds(tide_now_ms(env)), db_int((int64_t)capacity)));
-    SCOPED(db_rows) *rows = data_query(env, sql, values_args(&values), err);
+    db_batch_add(&values, DB_ARGS(db_seconds(tide_now_ms(env)), db_int((int64_t)capacity)));
+    SCOPED(db_rows) *rows = data_query(env, sql, db_batch_args(&values), err);
     if (!rows)
         return -1;
     int64_t count = 0;

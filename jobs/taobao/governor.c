@@ -183,13 +183,14 @@ static bool refuse_spent(const tide_env *env, const struct caller *caller, struc
                      (long long)limits.daily_calls);
 }
 
-/* Finds a slot or a time to ask again, going to the database as needed. */
+/* Finds a slot or a time to ask again, going to the database as needed. A ban counts only if it has
+ * been seen since the caller began to ask, at `asked_ms`. */
 static bool next_step(struct governor *governor, const tide_env *env, const struct caller *caller,
-                      struct step *step, struct fault *fault, tide_error *err) {
+                      int64_t asked_ms, struct step *step, struct fault *fault, tide_error *err) {
     struct fault ban = find_ban(governor, caller);
     int64_t now_us = shared_now_ms(governor) * 1000;
     *step = (struct step){STEP_WAIT, 0};
-    if (ban.wait_ms > 0 && monotonic_ms() - governor->view.seen_ms > BANS_FRESH_MS)
+    if (ban.wait_ms > 0 && governor->view.seen_ms < MAX(asked_ms, monotonic_ms() - BANS_FRESH_MS))
         return sync_now(governor, env, &(struct sync){.purpose = SYNC_LOOK}, err);
     if (ban.wait_ms > caller->patience_ms)
         return refuse_banned(caller, ban, fault, err);
@@ -221,13 +222,14 @@ static bool sleep_until(struct governor *governor, const tide_env *env, int64_t 
 bool governor_admit(struct governor *governor, const tide_env *env, const struct caller *caller,
                     struct fault *fault, tide_error *err) {
     *fault = (struct fault){.kind = FAULT_LOCAL};
+    int64_t asked_ms = monotonic_ms();
     LOCKED(&governor->mutex);
     for (bool missed = false;;) {
         struct step step;
         if (!await_turn(governor, env, err))
             return false;
         governor->view.block.lost += missed;
-        if (!next_step(governor, env, caller, &step, fault, err) ||
+        if (!next_step(governor, env, caller, asked_ms, &step, fault, err) ||
             !sleep_until(governor, env, step.at_us, err))
             return false;
         /* The thread may have overslept its slot, or a ban may have come meanwhile. */

@@ -56,20 +56,21 @@ static void rows_add(struct rows *rows, const char *seller_id, const struct orde
 
 static struct db_rows *query_by_tid(struct db *db, const char *select, const struct rows *rows,
                                     const char *suffix, tide_error *err) {
-    SCOPED(values) tids = {0};
+    SCOPED(db_batch) tids = {0};
     for (size_t i = 0; i < rows->count; i++)
-        values_add(&tids, DB_ARGS(db_text(rows->items[i].order->tid)));
+        db_batch_add(&tids, DB_ARGS(db_text(rows->items[i].order->tid)));
     FREED char *sql = sql_with_list(select, &tids, suffix);
-    return db_query(db, sql, values_args(&tids), err);
+    return db_query(db, sql, db_batch_args(&tids), err);
 }
 
-static void add_columns(struct values *values, struct row *row) {
+static void add_columns(struct db_batch *values, struct row *row) {
     const struct order *order = row->order;
     if (!row->trade)
         row->trade = json_write(order->trade);
-    values_add(values, DB_ARGS(db_text(order->tid), db_text(row->seller_id), db_text(order->status),
-                               db_seconds(order->created_ms), db_seconds(order->modified_ms),
-                               db_text(*row->payment ? row->payment : NULL), db_text(row->trade)));
+    db_batch_add(values,
+                 DB_ARGS(db_text(order->tid), db_text(row->seller_id), db_text(order->status),
+                         db_seconds(order->created_ms), db_seconds(order->modified_ms),
+                         db_text(*row->payment ? row->payment : NULL), db_text(row->trade)));
 }
 
 /* `held` is at the stored tid, status, modified, payment and trade. */
@@ -94,13 +95,13 @@ static bool upsert(struct db *db, const char *table, struct rows *rows, tide_err
         return false;
     while (db_next(held))
         merge_with_held(rows_find(rows, db_get_text(held, 0)), held);
-    SCOPED(values) inserts = {0};
-    SCOPED(values) updates = {0};
+    SCOPED(db_batch) inserts = {0};
+    SCOPED(db_batch) updates = {0};
     for (struct row *row = rows->items; row < rows->items + rows->count; row++)
         if (row->news != ORDER_OLDER && !row->unchanged)
             add_columns(row->exists ? &updates : &inserts, row);
-    return db_insert_rows(db, table, ORDER_COLUMNS, values_args(&inserts), err) &&
-           db_update_rows(db, table, ORDER_COLUMNS, values_args(&updates), err);
+    return db_insert_rows(db, table, ORDER_COLUMNS, db_batch_args(&inserts), err) &&
+           db_update_rows(db, table, ORDER_COLUMNS, db_batch_args(&updates), err);
 }
 
 struct listed_batch {
@@ -145,15 +146,15 @@ static bool take_snapshots(struct db *db, struct rows *rows, int64_t now_ms, tid
         if (order_compare(row->order, db_get_ms(taken, 2), db_get_text(taken, 1)) == ORDER_SAME)
             is_taken[row - rows->items] = true;
     }
-    SCOPED(values) inserts = {0};
+    SCOPED(db_batch) inserts = {0};
     for (size_t i = 0; i < rows->count; i++) {
         if (is_taken[i])
             continue;
         add_columns(&inserts, &rows->items[i]);
-        values_add(&inserts, DB_ARGS(db_seconds(now_ms)));
+        db_batch_add(&inserts, DB_ARGS(db_seconds(now_ms)));
     }
     return db_insert_rows(db, "tradesold_snapshot", ORDER_COLUMNS ", taken_at",
-                          values_args(&inserts), err);
+                          db_batch_args(&inserts), err);
 }
 
 struct fetched_batch {
@@ -184,19 +185,20 @@ static bool put_fetched(struct order_store *store, const struct fetched *results
 }
 
 static int64_t prune_snapshots(struct order_store *store, int64_t before_ms, tide_error *err) {
-    const tide_env *env = sql_store_env(store);
-    SCOPED(db_rows) *old = data_query(
-        env, "SELECT id FROM tradesold_snapshot WHERE taken_at < ? ORDER BY taken_at LIMIT ?",
+    SCOPED(db) *db = data_connection(sql_store_env(store), err);
+    if (!db)
+        return -1;
+    SCOPED(db_rows) *old = db_query(
+        db, "SELECT id FROM tradesold_snapshot WHERE taken_at < ? ORDER BY taken_at LIMIT ?",
         DB_ARGS(db_seconds(before_ms), db_int(STORE_BATCH_LIMIT)), err);
     if (!old)
         return -1;
-    SCOPED(values) ids = {0};
+    SCOPED(db_batch) ids = {0};
     while (db_next(old))
-        values_add(&ids, DB_ARGS(db_int(db_get_int(old, 0))));
-    if (ids.count == 0)
-        return 0;
-    FREED char *sql = sql_with_list("DELETE FROM tradesold_snapshot WHERE id IN", &ids, "");
-    return data_exec(env, sql, values_args(&ids), err);
+        db_batch_add(&ids, DB_ARGS(db_int(db_get_int(old, 0))));
+    return db_delete_by_id(db, "tradesold_snapshot", "id", db_batch_args(&ids), err)
+               ? (int64_t)ids.count
+               : -1;
 }
 
 static void close_store(struct order_store *store) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "jobs/taobao/order_store.h"
-#include "sql/db.h"
+#include "sql/bulk.h"
 
 struct sql_store {
     struct order_store interface;
@@ -14,24 +14,8 @@ static inline const tide_env *sql_store_env(struct order_store *store) {
     return CONTAINER_OF(store, struct sql_store, interface)->env;
 }
 
-/* A growing list of values to bind. Start with `SCOPED(values) values = {0};`. */
-struct values {
-    struct db_value *items;
-    size_t count;
-};
-
-static inline void values_add(struct values *values, struct db_args more) {
-    values->items = mem_resize(values->items, values->count + more.count, sizeof *values->items);
-    for (size_t i = 0; i < more.count; i++)
-        values->items[values->count++] = more.values[i];
-}
-static inline struct db_args values_args(const struct values *values) {
-    return (struct db_args){values->items, values->count};
-}
-static inline void values_drop(struct values *values) { free(values->items); }
-
 /* `before`, a parenthesised list with a place for each of `values`, then `after`. */
-static inline char *sql_with_list(const char *before, const struct values *values,
+static inline char *sql_with_list(const char *before, const struct db_batch *values,
                                   const char *after) {
     FREED char *places = db_placeholders(values->count);
     return mem_format("%s (%s) %s", before, places, after);
