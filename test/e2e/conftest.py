@@ -3,6 +3,7 @@ from typing import Iterator
 
 import pytest
 
+from support.orders import lite_rig, rig  # noqa: F401 (fixtures)
 from support.stores import MysqlStore, SqliteStore, Store
 from support.tidemark import Tidemark
 
