@@ -12,30 +12,13 @@ struct pool {
     pthread_cond_t work;
     struct task *waiting;
     size_t unfinished; /* Tasks waiting or begun. */
-    size_t thread_count, most_threads;
+    size_t thread_count, idle_count, most_threads;
+    bool is_calling; /* A thread has been woken or started, and has not looked yet. */
     bool closing;
     pthread_t threads[];
 };
 
-/* Returns NULL when the pool closes; that is what bounds the wait. */
-static struct task *take_task(struct pool *pool, bool finished_one) {
-    LOCKED(&pool->mutex);
-    pool->unfinished -= finished_one;
-    while (!pool->waiting && !pool->closing)
-        sync_wait(&pool->work, &pool->mutex);
-    struct task *task = pool->waiting;
-    if (task) {
-        DL_DELETE(pool->waiting, task);
-        task->prev = NULL;
-    }
-    return task;
-}
-
-static void *work(void *arg) {
-    for (struct task *task = take_task(arg, false); task; task = take_task(arg, true))
-        task->run(task);
-    return NULL;
-}
+static void *work(void *arg);
 
 static int add_thread(struct pool *pool) {
     int result = pthread_create(&pool->threads[pool->thread_count], NULL, work, pool);
@@ -43,11 +26,54 @@ static int add_thread(struct pool *pool) {
     return result;
 }
 
+/* One thread is called at a time, and it calls the next if tasks are left. So a burst of quick
+ * tasks is done by a few threads, rather than by hundreds that fight over the cores. */
+static void call_thread(struct pool *pool) {
+    if (!pool->waiting || pool->is_calling)
+        return;
+    if (pool->idle_count > 0) {
+        pool->is_calling = true;
+        sync_wake_one(&pool->work);
+    } else if (pool->thread_count < pool->most_threads && !pool->closing) {
+        /* If the system refuses a thread, those that we have will get to the task. */
+        pool->is_calling = add_thread(pool) == 0;
+    }
+}
+
+/* Returns NULL when the pool closes; that is what bounds the wait. */
+static struct task *take_task(struct pool *pool, bool is_new) {
+    LOCKED(&pool->mutex);
+    pool->unfinished -= !is_new;
+    pool->is_calling &= !is_new;
+    while (!pool->waiting && !pool->closing) {
+        pool->idle_count++;
+        sync_wait(&pool->work, &pool->mutex);
+        pool->idle_count--;
+        pool->is_calling = false;
+    }
+    struct task *task = pool->waiting;
+    if (task) {
+        DL_DELETE(pool->waiting, task);
+        task->prev = NULL;
+        call_thread(pool);
+    }
+    return task;
+}
+
+static void *work(void *arg) {
+    for (struct task *task = take_task(arg, true); task; task = take_task(arg, false))
+        task->run(task);
+    return NULL;
+}
+
 struct pool *pool_new(size_t most_threads, tide_error *err) {
     struct pool *pool = mem_alloc(sizeof *pool + most_threads * sizeof(pthread_t));
     sync_init(&pool->mutex, &pool->work);
     pool->most_threads = most_threads;
+    sync_lock(&pool->mutex);
     int result = add_thread(pool);
+    pool->is_calling = true;
+    sync_unlock(&pool->mutex);
     if (result == 0)
         return pool;
     pool_free(pool);
@@ -72,10 +98,7 @@ void pool_submit(struct pool *pool, struct task *task) {
     LOCKED(&pool->mutex);
     DL_APPEND(pool->waiting, task);
     pool->unfinished++;
-    bool may_grow = pool->thread_count < pool->most_threads && !pool->closing;
-    if (may_grow && pool->unfinished > pool->thread_count)
-        (void)add_thread(pool); /* If the system refuses, the threads that we have will do it. */
-    sync_wake_one(&pool->work);
+    call_thread(pool);
 }
 
 bool pool_withdraw(struct pool *pool, struct task *task) {
