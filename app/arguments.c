@@ -100,6 +100,8 @@ int arguments_match(const struct arguments *arguments, const tide_operation *spe
     const char *name = spec->command;
     int count = 0;
     for (struct token token; *name && next_token(&walk, &token);) {
+        if (token.option && !token.field)
+            break; /* Nobody can say whether the next word is its value. */
         if (token.option)
             continue;
         FREED char *wanted = text_next_word(&name);
@@ -107,7 +109,7 @@ int arguments_match(const struct arguments *arguments, const tide_operation *spe
             return 0;
         count++;
     }
-    return !*name || text_equal(name, "list") ? count : 0;
+    return !*name || text_equal(name, "list") ? count : 0; /* A group alone is its list. */
 }
 
 static bool refuse_option(const tide_operation *spec, const char *option, tide_error *err) {

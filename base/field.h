@@ -74,7 +74,7 @@ typedef struct tide_field {
     const char *fallback;       /* The default, as a user would type it. */
     int64_t min, max;           /* A number's range; `max` also bounds a text's bytes or a list's
                                    length. Both 0: any number, 4,096 bytes, 100,000 items. */
-    const char *const *choices; /* Ends with NULL. Matched in any letter case. */
+    const char *const *choices; /* Ends with NULL. Any letter case matches; "" is "not given". */
     tide_table table;
     const char *help;
 } tide_field;

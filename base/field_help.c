@@ -18,7 +18,7 @@ static const char *type_name(const tide_field *field) {
 static json_t *describe_choices(const char *const *choices) {
     json_t *names = json_array();
     for (; *choices; choices++)
-        if (**choices) /* An empty one stands for "not given". */
+        if (**choices)
             json_push(names, json_text(*choices));
     return names;
 }

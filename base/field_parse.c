@@ -136,7 +136,8 @@ static bool read_choice(struct parser *parser, const tide_field *field, json_t *
     if (index < 0) {
         SCOPED(buf) wanted = {0};
         for (size_t i = 0; field->choices[i]; i++)
-            buf_printf(&wanted, "%s%s", i == 0 ? "one of " : ", ", field->choices[i]);
+            if (*field->choices[i])
+                buf_printf(&wanted, "%s%s", wanted.length ? ", " : "one of ", field->choices[i]);
         return refuse(parser, field, value, buf_text(&wanted));
     }
     *(unsigned *)out = (unsigned)index;

@@ -11,7 +11,6 @@ struct crew {
     pthread_mutex_t mutex;
     struct execution *by_id;
     bool closed;
-    size_t stale_count; /* Executions from a lease that was lost. */
     /* Overbooking has lately failed: runs waited for a worker until they were given back. */
     atomic_bool saturated;
 };
@@ -75,14 +74,18 @@ bool crew_report(struct crew *crew, struct turn *turn, tide_error *err) {
  * booked run counts as started if the process dies, so only one that can go again is overbooked. */
 struct room {
     size_t workers, overbooking;
+    bool has_stale; /* Some code still runs under a lease that was lost. */
 };
 
-static struct room find_room(struct crew *crew) {
+static struct room find_room(struct crew *crew, int64_t owner) {
     size_t executing = 0;
-    for (struct execution *each = crew->by_id; each; each = each->hh.next)
+    bool has_stale = false;
+    for (struct execution *each = crew->by_id; each; each = each->hh.next) {
         executing += !each->collected_end;
+        has_stale |= each->owner != owner;
+    }
     size_t overbooking = crew->saturated ? 0 : TURN_ROWS - MIN(executing, TURN_ROWS);
-    return (struct room){pool_room(crew->host->workers), overbooking};
+    return (struct room){pool_room(crew->host->workers), overbooking, has_stale};
 }
 
 static bool is_idempotent(const struct crew *crew, const struct run *run) {
@@ -94,7 +97,7 @@ static bool is_idempotent(const struct crew *crew, const struct run *run) {
 
 /* job_log has let go of a run from a lost lease, but its code may not have stopped yet. */
 static bool overlaps_stale(const struct crew *crew, const struct run *run) {
-    for (struct execution *each = crew->by_id; crew->stale_count > 0 && each; each = each->hh.next)
+    for (struct execution *each = crew->by_id; each; each = each->hh.next)
         if (!each->collected_end && strcmp(each->job, run->job) == 0)
             return true;
     return false;
@@ -102,7 +105,7 @@ static bool overlaps_stale(const struct crew *crew, const struct run *run) {
 
 static bool book(const struct crew *crew, struct room *room, const struct run *run) {
     size_t *left = room->workers > 0 ? &room->workers : &room->overbooking;
-    if (*left == 0 || overlaps_stale(crew, run) ||
+    if (*left == 0 || (room->has_stale && overlaps_stale(crew, run)) ||
         (left == &room->overbooking && !is_idempotent(crew, run)))
         return false;
     --*left;
@@ -111,7 +114,7 @@ static bool book(const struct crew *crew, struct room *room, const struct run *r
 
 void crew_take_on(struct crew *crew, struct turn *turn, struct run **ready, size_t count,
                   const char *node) {
-    struct room room = find_room(crew);
+    struct room room = find_room(crew, turn->owner);
     for (size_t i = 0; i < count; i++)
         if (book(crew, &room, ready[i]))
             turn_start(turn, ready[i], node, is_idempotent(crew, ready[i]));
@@ -119,8 +122,8 @@ void crew_take_on(struct crew *crew, struct turn *turn, struct run **ready, size
         crew->saturated = false;
 }
 
-bool crew_has_room(struct crew *crew, struct run **ready, size_t count) {
-    struct room room = find_room(crew);
+bool crew_has_room(struct crew *crew, int64_t owner, struct run **ready, size_t count) {
+    struct room room = find_room(crew, owner);
     for (size_t i = 0; i < count; i++)
         if (book(crew, &room, ready[i]))
             return true;
@@ -135,7 +138,6 @@ static void forget_saved_lines(struct execution *execution) {
 void crew_confirm(struct crew *crew, int64_t owner, bool closed) {
     LOCKED(&crew->mutex);
     crew->closed = closed;
-    crew->stale_count = 0;
     for (struct execution *each = crew->by_id, *next; each; each = next) {
         next = each->hh.next;
         if (each->collected_end) {
@@ -143,10 +145,8 @@ void crew_confirm(struct crew *crew, int64_t owner, bool closed) {
             continue;
         }
         forget_saved_lines(each);
-        if (each->owner != owner) {
+        if (each->owner != owner)
             execution_stop(each, ON_INTERRUPT, "this process lost its lease");
-            crew->stale_count++;
-        }
     }
 }
 

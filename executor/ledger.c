@@ -55,10 +55,8 @@ static bool begin(struct ledger *ledger, struct turn *turn, bool *others_wrote, 
     int64_t known = stored < ledger->revision ? 0 : ledger->revision;
     ledger->revision = 0; /* From here on, memory is ahead of the database until the commit. */
     *others_wrote = known == 0 || known != stored;
-    if (*others_wrote && !catch_up(ledger, turn, known, err))
-        return false;
-    turn->now_ms = clock_wall_ms(ledger->clock); /* Now: the lock may have been long in coming. */
-    return true;
+    turn->now_ms = clock_wall_ms(ledger->clock); /* Only now: the lock may have been long coming. */
+    return !*others_wrote || catch_up(ledger, turn, known, err);
 }
 
 static bool answer_calls(struct ledger *ledger, struct turn *turn, struct call *calls,
@@ -160,7 +158,7 @@ int64_t ledger_next_fire_ms(struct ledger *ledger, const struct agenda *agenda) 
 static bool can_start_any(struct ledger *ledger) {
     size_t count = 0;
     FREED struct run **ready = find_ready(ledger, clock_wall_ms(ledger->clock), &count);
-    return crew_has_room(ledger->crew, ready, count);
+    return crew_has_room(ledger->crew, ledger->membership.self.id, ready, count);
 }
 
 bool ledger_poll(struct ledger *ledger, struct db *db, const struct agenda *agenda, bool *wanted,

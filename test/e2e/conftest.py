@@ -17,7 +17,8 @@ def install(folder: Path, store: Store) -> Iterator[Tidemark]:
 @pytest.fixture(params=["sqlite", "mysql"])
 def tm(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[Tidemark]:
     """A fresh installation. The test runs once on each database."""
-    yield from install(tmp_path, MysqlStore() if request.param == "mysql" else SqliteStore(tmp_path))
+    store = MysqlStore() if request.param == "mysql" else SqliteStore(tmp_path)
+    yield from install(tmp_path, store)
 
 
 @pytest.fixture
