@@ -242,6 +242,26 @@ def test_disabling_a_shop_stops_its_running_pull(rig):
     assert rig.shop(SHOP)["watermark"] == disabled["watermark"]
 
 
+def test_a_kill_reaches_a_pull_that_waits_for_the_gateway_or_for_a_ban(rig):
+    rig.jobs = [{"name": "pull", "handler": HANDLER}]
+    rig.configure(timeout_ms=600_000)
+    rig.sandbox.plant(SHOP, 20, created=ago(600))
+    rig.sandbox.fault("hang", method=FULLINFO, ms=600_000)
+    rig.sandbox.fault("error", method=FULLINFO, code=7, sub_code="", percent=100,
+                      sub_msg="This ban will last for 200 more seconds")
+    daemon = rig.tm.serve()
+    run_id = daemon.trigger("pull")
+    wait_for(lambda: rig.tm.data_sql("SELECT * FROM taobao_ban"))
+    daemon.api("POST", f"/runs/{run_id}/kill")
+    assert rig.tm.await_end(run_id, seconds=30)["status"] == "killed"
+    assert (rig.shop(SHOP)["debts"], rig.shop(SHOP)["parked"]) == (20, 0)
+
+
+def test_progress_is_shown_while_the_pull_runs(rig):
+    start_slow_pull(rig)
+    assert "seconds listed" in wait_for(lambda: rig.runs()[-1]["progress"])
+
+
 def test_a_second_pull_leaves_a_held_shop_alone_until_its_holder_is_dead(rig):
     rig.jobs = [{"name": name, "handler": HANDLER} for name in ("first", "second")]
     first = start_slow_pull(rig, job="first")

@@ -8,7 +8,7 @@ OTHER = "1002"
 DAILY_QUOTA = "accesscontrol.limited-by-app-access-count"
 
 
-def test_a_busy_shop_costs_at_most_1_10_calls_for_each_version(rig, record_property):
+def test_a_busy_shop_costs_at_most_1_10_calls_for_each_version(rig):
     """One order a second, and rounds as the usual schedule makes them: each ten minutes on, with
     the default look-back, so that every order is listed three or four times."""
     rig.start = ago(3600)
@@ -21,7 +21,7 @@ def test_a_busy_shop_costs_at_most_1_10_calls_for_each_version(rig, record_prope
                 rig.sandbox.change(tid, modified=ago(2090 - offset))
     rig.assert_complete()
     stats = rig.sandbox.stats()
-    record_property("calls_per_version", stats["calls"] / stats["versions_listed"])
+    print(f"{stats['calls'] / stats['versions_listed']:.3f} calls for each version")
     assert stats["by_method"][FULLINFO] == stats["versions_listed"] == 1800
     assert stats["calls"] <= 1.10 * stats["versions_listed"]
 

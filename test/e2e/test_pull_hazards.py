@@ -233,12 +233,33 @@ def test_fullinfo_updates_both_tables_and_a_lagging_list_does_not_undo_it(rig):
     assert rig.calls(FULLINFO) == 1
 
 
-def test_an_order_that_changes_while_it_is_fetched_is_fetched_again(rig):
-    tid, = rig.sandbox.plant(SHOP, created=ago(1190))
-    rig.sandbox.fault("hang", method=FULLINFO, ms=600)
-    pull = rig.start_pull(incrementSeconds=20, intervalSeconds=1500)
-    rig.sandbox.switch(latency_ms=10)
+def test_a_reply_does_not_clear_a_debt_that_came_while_it_was_on_its_way(rig):
+    rig.configure(fullinfo_threads=1)
+    tid, = rig.sandbox.plant(SHOP, created=ago(60))
+    rig.pull(needFullInfo=False)
+    rig.sandbox.switch(latency_ms=1000)
+    pull = rig.start_pull(backSeconds=0, catchUp=False)
     wait_for(lambda: rig.calls(FULLINFO) > 0)
-    rig.sandbox.change(tid, modified=ago(30))
+    changed = rig.sandbox.change(tid, silent=True)
+    rig.sandbox.switch(latency_ms=0)
+    # As a list would, had it shown this second change within the same second.
+    rig.tm.data_sql("UPDATE tradesold_debt SET status = ?", changed["status"])
     assert pull.wait() == 0
+    rig.assert_complete()
+    assert rig.calls(FULLINFO) == 2
+
+
+def test_shops_with_a_history_that_goes_on_changing_end_complete(rig):
+    for _ in range(2):
+        rig.sandbox.add_shop(orders_per_day=150)
+    rig.start = None
+    rig.configure()
+    rig.sandbox.switch(orders_per_second=30, changes_per_second=30, lag_ms=300,
+                       silent_change_percent=30, future_window="allow")
+    rig.pull(incrementSeconds=6 * 3600, intervalSeconds=3600)
+    wait_for(lambda: rig.pull()["result"]["fetched"] > 0)
+    visible_at = rig.sandbox.freeze()
+    wait_for(lambda: ago(0) > visible_at)
+    # A change that keeps `modified` shows only to a look-back that reaches the order.
+    rig.pull(backSeconds=2 * 86400, intervalSeconds=86400)
     rig.assert_complete()
