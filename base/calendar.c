@@ -1,5 +1,6 @@
 #include "base/calendar.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@ static bool is_leap(int year) { return year % 4 == 0 && (year % 100 != 0 || year
 
 static int days_before_month(int year, int month) {
     static const int days[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
+    assert(month >= 1 && month <= 13);
     return days[month - 1] + (month > 2 && is_leap(year));
 }
 

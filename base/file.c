@@ -86,12 +86,15 @@ bool file_make_folder(const char *path, tide_error *err) {
 }
 
 bool file_lock_for_life(const char *path, tide_error *err) {
-    CLOSED int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)
         return fail_with_errno("open", path, err);
-    if (flock(fd, LOCK_EX | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK ? tide_fail(err, TIDE_CONFLICT, "%s is locked", path)
-                                    : fail_with_errno("lock", path, err);
-    fd = -1; /* Left open: the kernel unlocks it however the process ends. */
-    return true;
+    if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return true; /* Left open: the kernel unlocks it however the process ends. */
+    if (errno == EWOULDBLOCK)
+        tide_fail(err, TIDE_CONFLICT, "%s is locked", path);
+    else
+        fail_with_errno("lock", path, err);
+    file_close_held(&fd);
+    return false;
 }

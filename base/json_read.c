@@ -192,6 +192,8 @@ static bool scan_all(struct scan *scan, tide_error *err) {
 static const char *typing_hint(const char *text) {
     if (strstr(text, "“") || strstr(text, "”"))
         return "; is one of the full-width quotes “ ” meant to be a plain \"?";
+    if (strstr(text, "\\u0000"))
+        return "; text cannot hold a NUL";
     return strchr(text, '\'') ? "; JSON needs double quotes" : "";
 }
 

@@ -105,6 +105,8 @@ bool pool_withdraw(struct pool *pool, struct task *task) {
     LOCKED(&pool->mutex);
     if (!task->prev)
         return false;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it has a `prev`, so it is in the list.
+     */
     DL_DELETE(pool->waiting, task);
     task->prev = NULL;
     pool->unfinished--;

@@ -8,9 +8,9 @@
 #include <stdint.h>
 
 /* Holds `mutex` until the end of the scope. One to a scope. */
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration. */
 #define LOCKED(mutex) \
-    __attribute__((cleanup(sync_unlock_held), unused)) pthread_mutex_t *held_ = sync_lock(mutex)
+    __attribute__((cleanup(sync_unlock_held), unused)) sync_held held_ = sync_lock(mutex)
+typedef pthread_mutex_t *sync_held;
 
 void sync_init(pthread_mutex_t *mutex, pthread_cond_t *cond);    /* Either may be NULL. */
 void sync_destroy(pthread_mutex_t *mutex, pthread_cond_t *cond); /* Either may be NULL. */

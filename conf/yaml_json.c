@@ -38,18 +38,23 @@ static const struct {
     {"\t", "; indent with spaces, not tabs"},
     {"\u3000", "; a full-width space must be a plain one"},
     {"\u00A0", "; a no-break space must be a plain one"},
-    {"${", "; inside { } or [ ], put \"${NAME}\" in quotes"},
     {": *", "; put a value that starts with * in quotes"},
     {": @", "; put a value that starts with @ in quotes"},
+    {"```", "; remove the ``` lines"},
+    {"${", "; inside { } or [ ], put \"${NAME}\" in quotes"},
 };
 
-static const char *hint_for_line(const struct buf *text, size_t number) {
+static bool line_holds(const struct buf *text, size_t number, const char *sign) {
     const char *start = buf_text(text);
     for (; number > 1 && strchr(start, '\n'); number--)
         start = strchr(start, '\n') + 1;
-    FREED char *line = mem_strndup(start, strcspn(start, "#\n"));
+    return memmem(start, strcspn(start, "#\n"), sign, strlen(sign)) != NULL;
+}
+
+/* The line before is looked at too, since a slip there often shows only on the next. */
+static const char *hint_for_line(const struct buf *text, size_t number) {
     for (size_t i = 0; i < COUNT_OF(slips); i++)
-        if (strstr(line, slips[i].sign))
+        if (line_holds(text, number, slips[i].sign) || line_holds(text, number - 1, slips[i].sign))
             return slips[i].hint;
     return "";
 }
@@ -65,11 +70,9 @@ static bool refuse_syntax(struct reader *reader) {
     /* A key with no colon is noticed only on a later line. */
     bool began_earlier = parser->context && strstr(parser->context, "simple key");
     reader->line = (began_earlier ? parser->context_mark.line : parser->problem_mark.line) + 1;
-    const char *hint = hint_for_line(reader->text, reader->line);
-    if (!*hint && reader->line > 1)
-        hint = hint_for_line(reader->text, reader->line - 1);
     return tide_fail(reader->err, TIDE_INVALID, "not valid YAML: %s%s",
-                     parser->problem ? parser->problem : "out of memory", hint);
+                     parser->problem ? parser->problem : "out of memory",
+                     hint_for_line(reader->text, reader->line));
 }
 
 static bool advance(struct reader *reader) {
@@ -78,6 +81,12 @@ static bool advance(struct reader *reader) {
         return refuse_syntax(reader);
     reader->line = reader->event.start_mark.line + 1;
     return true;
+}
+
+/* Steps over the end of a document or the start of the stream, to what follows it. */
+static bool advance_over_boundary(struct reader *reader) {
+    bool at_boundary = advance(reader);
+    return at_boundary && advance(reader);
 }
 
 /* Paths only lengthen on the way down, so the last that matches is the deepest. */
@@ -210,7 +219,7 @@ static json_t *read_value(struct reader *reader, int depth) {
 static json_t *read_next_document(struct reader *reader) {
     json_auto_t *root = advance(reader) ? read_value(reader, 0) : NULL;
     size_t root_line = reader->line;
-    if (!root || !advance(reader) || !advance(reader)) /* Past its end, to what follows. */
+    if (!root || !advance_over_boundary(reader))
         return NULL;
     if (json_is_object(root) || json_is_null(root))
         return json_is_null(root) ? json_object() : json_incref(root);
@@ -225,7 +234,7 @@ static json_t *read_stream(struct reader *reader) {
     yaml_parser_set_input_string(&reader->parser, (const unsigned char *)buf_text(reader->text),
                                  reader->text->length);
     reader->anchors = json_object();
-    if (!advance(reader) || !advance(reader)) /* Past the stream's start, to what follows. */
+    if (!advance_over_boundary(reader))
         return NULL;
     json_auto_t *root = json_object();
     while (reader->event.type == YAML_DOCUMENT_START_EVENT) {

@@ -1,5 +1,6 @@
 #include "executor/lanes.h"
 
+#include <assert.h>
 #include <utlist.h>
 
 const char *const block_names[] = {
@@ -69,6 +70,7 @@ void lanes_remove(struct lanes *lanes, struct run *run) {
         lane->active = NULL;
     if (--lane->count > 0)
         return;
+    assert(lanes->by_key);
     HASH_DEL(lanes->by_key, lane);
     free(lane->key);
     free(lane);

@@ -4,4 +4,4 @@
 #include "executor/journal.h"
 
 struct fire_source *timetable_new(void);
-void timetable_free(struct fire_source *timetable); /* After the journal has stopped. */
+void timetable_free(struct fire_source *source); /* After the journal has stopped. */
