@@ -105,8 +105,7 @@ bool pool_withdraw(struct pool *pool, struct task *task) {
     LOCKED(&pool->mutex);
     if (!task->prev)
         return false;
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it has a `prev`, so it is in the list.
-     */
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): its `prev` shows that it waits. */
     DL_DELETE(pool->waiting, task);
     task->prev = NULL;
     pool->unfinished--;
