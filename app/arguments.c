@@ -10,8 +10,8 @@
 
 enum { SECRET_LIMIT = 4096 };
 
-static bool is_one_of(const char *word, const char *short_form, const char *long_form) {
-    return text_equal(word, short_form) || text_equal(word, long_form);
+static bool is_one_of(const char *word, const char *one, const char *other) {
+    return text_equal(word, one) || text_equal(word, other);
 }
 
 bool arguments_read(struct arguments *arguments, int argc, char **argv, tide_error *err) {
@@ -86,11 +86,12 @@ static bool next_token(struct walk *walk, struct token *token) {
         return true;
     }
     *token = (struct token){.option = word, .field = field_for(walk->fields, word)};
+    const char *next = walk->at < arguments->count ? arguments->words[walk->at] : NULL;
     if (strchr(word, '='))
         token->value = strchr(word, '=') + 1;
-    else if (token->field && token->field->type == TIDE_BOOL)
+    else if (token->field && token->field->type == TIDE_BOOL && !is_one_of(next, "true", "false"))
         token->value = "true";
-    else if (token->field && walk->at < arguments->count)
+    else if (token->field && next)
         token->value = arguments->words[walk->at++];
     return true;
 }

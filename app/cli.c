@@ -15,7 +15,6 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "executor/executor.h"
-#include "executor/journal.h"
 #include "scheduler/scheduler.h"
 
 /* In the order in which they apply the file: a reload that the API refuses changes no job. */
@@ -131,9 +130,7 @@ static const char *config_file(const struct arguments *arguments) {
 static int call_operation(const struct invocation *invocation, struct operation operation,
                           json_t *input, tide_error *err) {
     struct host *host = invocation->host;
-    if (!host_open_stores(host, MIGRATE_CREATE_ONLY, err) ||
-        !host_start(host, &(struct journal_options){.role = JOURNAL_VISITOR}, err) ||
-        !journal_recover_dead(host->journal, err))
+    if (!host_visit(host, err))
         return EXIT_FAILURE;
     json_auto_t *reply = operation_call(host, operation, input, NULL, err);
     if (!reply)

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/time_text.h"
 #include "executor/job_log.h"
+#include "executor/journal.h"
 #include "executor/run_log.h"
 
 #define STEP_MS 50
@@ -107,7 +108,8 @@ bool follower_step(struct follower *follower, struct cancel *cancel, tide_error 
 }
 
 bool follower_wait(struct follower *follower, struct cancel *cancel, tide_error *err) {
-    while (follower_step(follower, cancel, err))
+    while (journal_recover_dead(follower->host->journal, err) &&
+           follower_step(follower, cancel, err))
         if (follower->has_ended || !cancel_sleep(cancel, STEP_MS, err))
             break;
     return follower->has_ended;
@@ -137,8 +139,7 @@ static const tide_field follow_fields[] = {
 static int follow(const struct invocation *invocation, const void *values, tide_error *err) {
     const struct follow_input *input = values;
     SCOPED(follower) follower = {.host = invocation->host, .id = input->id};
-    if (!host_open_stores(invocation->host, MIGRATE_CREATE_ONLY, err) ||
-        !follower_wait(&follower, NULL, err))
+    if (!host_visit(invocation->host, err) || !follower_wait(&follower, NULL, err))
         return EXIT_FAILURE;
     return follower_conclude(&follower, invocation);
 }

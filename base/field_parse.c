@@ -5,7 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/buf.h"
 #include "base/json.h"
 #include "base/secret.h"
 #include "base/text.h"
@@ -87,6 +86,8 @@ static bool read_text(struct parser *parser, const tide_field *field, json_t *va
         return tide_fail(parser->err, TIDE_INVALID, "must not be empty");
     if (field->format == TIDE_SECRET)
         secret_remember(text);
+    if (field->format == TIDE_PATH && *text == '~')
+        return tide_fail(parser->err, TIDE_INVALID, "~ is not expanded here; write ${HOME}");
     const char *folder = parser->context->folder;
     bool relative = field->format == TIDE_PATH && folder && *text != '/';
     *(const char **)out = keep(parser, relative ? mem_format("%s/%s", folder, text) : TAKE(text));
@@ -258,18 +259,26 @@ static bool read_field(struct parser *parser, const tide_field *field, json_t *v
     return readers[field->type](parser, field, fallback, out);
 }
 
-static void enter(struct parser *parser, const char *key) {
-    buf_printf(&parser->path, "%s%.100s", parser->path.length ? "." : "", key);
+static void add_to_path(struct buf *path, const char *key, size_t length) {
+    buf_printf(path, "%s%.*s", path->length ? "." : "", (int)MIN(length, 100), key);
+}
+
+bool field_refuse_key(const char *key, const char *nearest, struct buf *path, tide_error *err) {
+    const char *wide_colon = strstr(key, "：");
+    size_t length = MIN(strcspn(key, ":="), wide_colon ? (size_t)(wide_colon - key) : SIZE_MAX);
+    add_to_path(path, key, length);
+    if (key[length]) /* What follows is a value that has run into its key, and may be a secret. */
+        return tide_fail(err, TIDE_INVALID, "a key needs a plain colon, followed by a space");
+    if (!nearest)
+        return tide_fail(err, TIDE_INVALID, "unknown key; none is taken here");
+    return tide_fail(err, TIDE_INVALID, "unknown key; did you mean \"%s\"?", nearest);
 }
 
 static bool refuse_key(struct parser *parser, const tide_field *fields, const char *key) {
     struct nearest nearest = {.typed = key};
     for (const tide_field *field = fields; field && field->name; field++)
         nearest_offer(&nearest, field->name);
-    enter(parser, key);
-    if (!nearest.best)
-        return tide_fail(parser->err, TIDE_INVALID, "unknown key; none is taken here");
-    return tide_fail(parser->err, TIDE_INVALID, "unknown key; did you mean \"%s\"?", nearest.best);
+    return field_refuse_key(key, nearest.best, &parser->path, parser->err);
 }
 
 static bool read_fields(struct parser *parser, const tide_field *fields, json_t *object,
@@ -281,7 +290,7 @@ static bool read_fields(struct parser *parser, const tide_field *fields, json_t 
             return refuse_key(parser, fields, key);
     size_t path_length = parser->path.length;
     for (const tide_field *field = fields; field && field->name; field++) {
-        enter(parser, field->name);
+        add_to_path(&parser->path, field->name, strlen(field->name));
         if (!read_field(parser, field, json_object_get(object, field->name), out + field->offset))
             return false;
         buf_truncate(&parser->path, path_length);

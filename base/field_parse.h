@@ -1,8 +1,8 @@
 /* field_parse.h: turns JSON into the struct that a field table describes. Pure. */
 #pragma once
 
+#include "base/buf.h"
 #include "base/field.h"
-#include "base/mem.h"
 #include "base/zone.h"
 
 struct field_context {
@@ -20,3 +20,5 @@ void field_free(void *values); /* Accepts NULL. */
 void field_drop(void *variable);
 
 const tide_field *field_find(const tide_field *fields, const char *name); /* Or NULL. */
+/* Fails on a key that no table has, adding to `path` as much of it as is safe to show. */
+bool field_refuse_key(const char *key, const char *nearest, struct buf *path, tide_error *err);

@@ -42,6 +42,11 @@ void steady_clock_init(struct steady_clock *steady, struct clock *source) {
 
 void steady_clock_destroy(struct steady_clock *steady) { sync_destroy(&steady->mutex, NULL); }
 
+void steady_clock_adopt(struct steady_clock *steady, int64_t offset_ms) {
+    LOCKED(&steady->mutex);
+    steady->state = (struct steady_state){.offset_ms = offset_ms};
+}
+
 int64_t steady_clock_doubt_ms(struct steady_clock *steady) {
     LOCKED(&steady->mutex);
     return steady->state.step_ms;

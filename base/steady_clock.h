@@ -30,5 +30,7 @@ struct steady_clock {
 
 void steady_clock_init(struct steady_clock *steady, struct clock *source);
 void steady_clock_destroy(struct steady_clock *steady);
+/* Takes over what another process on this host believes, having been there before a step. */
+void steady_clock_adopt(struct steady_clock *steady, int64_t offset_ms);
 /* The step that is in doubt now, or 0. */
 int64_t steady_clock_doubt_ms(struct steady_clock *steady);

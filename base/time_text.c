@@ -157,12 +157,18 @@ static bool refuse_form(const char *text, tide_error *err) {
     return tide_fail(err, TIDE_INVALID, RIGHT_FORM);
 }
 
+static bool check_storable(int64_t ms, tide_error *err) {
+    return civil_is_valid(civil_from_seconds(floor_div(ms, 1000))) ||
+           tide_fail(err, TIDE_INVALID, "in UTC it is outside the years 1 to 9999");
+}
+
 bool time_parse(const char *text, const struct zone *zone, int64_t *ms, tide_error *err) {
     FREED char *trimmed = text_trimmed(text);
     struct typed_time typed = {0};
     if (!read_typed_time(trimmed, &typed))
         refuse_form(trimmed, err);
-    else if (check_exists(&typed, err) && find_instant(&typed, zone, ms, err))
+    else if (check_exists(&typed, err) && find_instant(&typed, zone, ms, err) &&
+             check_storable(*ms, err))
         return true;
     char shown[TEXT_LIMIT];
     text_fit(shown, sizeof shown, trimmed);

@@ -170,12 +170,21 @@ static json_t *read_alias(struct reader *reader) {
     return json_incref(json_array_get(anchored, 0));
 }
 
+/* YAML takes such a value, a password perhaps, for a tag or an anchor on nothing. */
+static bool is_swallowed(const yaml_event_t *scalar) {
+    const char *tag = (const char *)scalar->data.scalar.tag;
+    return (tag && !text_equal(tag, YAML_STR_TAG)) ||
+           (scalar->data.scalar.anchor && scalar->data.scalar.length == 0);
+}
+
 static json_t *read_scalar(struct reader *reader) {
     const yaml_event_t *event = &reader->event;
     const char *text = (const char *)event->data.scalar.value;
     json_t *value = NULL;
     if (strlen(text) != event->data.scalar.length)
         tide_fail(reader->err, TIDE_INVALID, "holds a NUL character");
+    else if (is_swallowed(event))
+        tide_fail(reader->err, TIDE_INVALID, "put a value that starts with ! or & in quotes");
     else
         value = scalar_read(text, event->data.scalar.plain_implicit, reader->err);
     if (!value)

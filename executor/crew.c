@@ -104,9 +104,12 @@ static bool overlaps_stale(const struct crew *crew, const struct run *run) {
 }
 
 static bool book(const struct crew *crew, struct room *room, const struct run *run) {
+    if (room->has_stale && overlaps_stale(crew, run))
+        return false;
+    if (room->workers == 0 && !is_idempotent(crew, run))
+        room->overbooking = 0; /* Or younger runs would take every worker that comes free. */
     size_t *left = room->workers > 0 ? &room->workers : &room->overbooking;
-    if (*left == 0 || (room->has_stale && overlaps_stale(crew, run)) ||
-        (left == &room->overbooking && !is_idempotent(crew, run)))
+    if (*left == 0)
         return false;
     --*left;
     return true;

@@ -51,7 +51,12 @@ static json_t *show_run(const tide_env *env, const void *values, tide_error *err
     const struct run_input *input = values;
     SCOPED(db) *db = env_acquire_store(env, err);
     SCOPED(run) *run = db ? job_log_get(db, input->id, err) : NULL;
-    return run ? run_to_json(run, env_zone(env)) : NULL;
+    int64_t next_id = 0;
+    if (!run || !job_log_next_attempt(db, run, &next_id, err))
+        return NULL;
+    json_t *reply = run_to_json(run, env_zone(env));
+    json_put(reply, "next_attempt_id", next_id ? json_integer(next_id) : json_null());
+    return reply;
 }
 
 /* The status is read first: if it is final, these lines are the last. */
@@ -74,15 +79,27 @@ struct kill {
     json_t *reply;
 };
 
+/* Any attempt stands for the one that is live, since a caller may know only the first. */
+static struct run *find_live_attempt(const struct lanes *lanes, const json_t *attempt) {
+    int64_t first_id = json_integer_value(json_object_get(attempt, "first_id"));
+    struct run *run = lanes->by_id;
+    while (run && run->first_id != first_id)
+        run = run->hh.next;
+    return run;
+}
+
 static bool kill_in_turn(struct turn *turn, void *arg, tide_error *err) {
     struct kill *kill = arg;
-    struct run *run = lanes_find_run(turn->lanes, kill->id);
-    if (run)
-        turn_kill(turn, run, "killed on request");
-    if (!(kill->reply = turn_show_run(turn, kill->id, kill->zone, err)))
+    json_auto_t *named = turn_show_run(turn, kill->id, kill->zone, err);
+    if (!named)
         return false;
-    return run || tide_fail(err, TIDE_CONFLICT, "run %" PRId64 " has already ended, as %s",
-                            kill->id, json_get_text(kill->reply, "status"));
+    struct run *run = find_live_attempt(turn->lanes, named);
+    if (!run)
+        return tide_fail(err, TIDE_CONFLICT, "run %" PRId64 " has already ended, as %s", kill->id,
+                         json_get_text(named, "status"));
+    turn_kill(turn, run, "killed on request");
+    kill->reply = run_to_json(run, kill->zone);
+    return true;
 }
 
 static json_t *kill_run(const tide_env *env, const void *values, tide_error *err) {

@@ -104,13 +104,21 @@ bool host_start(struct host *host, const struct journal_options *options, tide_e
     return (host->journal = journal_new(host, options, err)) && journal_start(host->journal, err);
 }
 
+bool host_visit(struct host *host, tide_error *err) {
+    return host_open_stores(host, MIGRATE_CREATE_ONLY, err) &&
+           host_start(host, &(struct journal_options){.role = JOURNAL_VISITOR}, err) &&
+           journal_recover_dead(host->journal, err);
+}
+
 static bool apply_settings(struct host *host, struct settings *settings, struct cancel *cancel,
                            tide_error *err) {
     for (size_t i = 0; settings->conf->name && i < host->modules.count; i++) {
         const tide_module *module = host->modules.all[i];
         struct tide_env env = {.host = host, .settings = settings, .module = i, .cancel = cancel};
         if (module->apply && !module->apply(&env, err))
-            return err->code == TIDE_INVALID ? conf_blame(settings->conf, err) : false;
+            return err->code == TIDE_INVALID
+                       ? conf_blame(settings->conf, err)
+                       : tide_wrap(err, "the file is sound, but may be only partly applied");
     }
     return true;
 }

@@ -49,6 +49,8 @@ DEFINE_DROP(host, host_free)
 bool host_open_stores(struct host *host, enum migrate_mode mode, tide_error *err);
 struct journal_options;
 bool host_start(struct host *host, const struct journal_options *options, tide_error *err);
+/* Both of those, for a command that executes nothing. */
+bool host_visit(struct host *host, tide_error *err);
 /* Undoes host_start, once no run is executing. */
 void host_stop(struct host *host);
 

@@ -14,11 +14,6 @@
     "timeout_seconds, retries_left, retry_delay_seconds, origin, id_block"
 #define ALL_COLUMNS MOVING_COLUMNS ", " FIXED_COLUMNS
 
-/* The schedule is one origin, and each request is its own: so a due time can be claimed once. */
-static int64_t origin_of(const struct run *run) {
-    return run_is_scheduled(run) ? 0 : run->first_id;
-}
-
 static void add_moving(struct db_batch *batch, const struct run *run, int64_t revision) {
     db_batch_add(batch, DB_ARGS(db_int(run->id), db_text(run_status_names[run->status]),
                                 db_int(run->owner), db_text(run->node), db_int(run->idempotent),
@@ -34,7 +29,7 @@ static void add_fixed(struct db_batch *batch, const struct run *run) {
                                 db_int(run->first_id), db_int(run->attempt),
                                 db_int(run->resumptions), db_int(run->timeout_seconds),
                                 db_int(run->retries_left), db_int(run->retry_delay_seconds),
-                                db_int(origin_of(run)), db_int(run->id / JOB_LOG_BLOCK)));
+                                db_int(run->origin), db_int(run->id / JOB_LOG_BLOCK)));
 }
 
 bool job_log_save(struct db *db, const struct run *unsaved, int64_t revision, tide_error *err) {
@@ -84,7 +79,8 @@ static struct run *read_run(const struct db_rows *row) {
     run->resumptions = db_get_int(row, column++);
     run->timeout_seconds = db_get_int(row, column++);
     run->retries_left = db_get_int(row, column++);
-    run->retry_delay_seconds = db_get_int(row, column);
+    run->retry_delay_seconds = db_get_int(row, column++);
+    run->origin = db_get_int(row, column);
     return run;
 }
 
@@ -130,7 +126,7 @@ struct run *job_log_get(struct db *db, int64_t id, tide_error *err) {
 bool job_log_next_attempt(struct db *db, const struct run *run, int64_t *id, tide_error *err) {
     return db_query_int(
         db, "SELECT id FROM job_log WHERE due_at = ? AND job = ? AND origin = ? AND attempt = ?",
-        DB_ARGS(db_millis(run->due_ms), db_text(run->job), db_int(origin_of(run)),
+        DB_ARGS(db_millis(run->due_ms), db_text(run->job), db_int(run->origin),
                 db_int(run->attempt + 1)),
         id, err);
 }

@@ -233,6 +233,7 @@ struct journal *journal_new(struct host *host, const struct journal_options *opt
     }
 
     SCOPED(settings) *settings = host_settings(host);
+    membership->serves_alone = membership->self.serves && settings_sqlite_file(settings);
     struct db_options db = {.connections = 1, .checkpoints_by_caller = membership->self.serves};
     if ((journal->pool = db_pool_new(settings->database, db, err)) &&
         process_self(&membership->self.process, err))
@@ -241,7 +242,22 @@ struct journal *journal_new(struct host *host, const struct journal_options *opt
     return NULL;
 }
 
+/* A process that has just started cannot tell that the wall clock has jumped, but a daemon can. */
+static bool adopt_daemons_clock(struct journal *journal, tide_error *err) {
+    SCOPED(owners) owners = {0};
+    if (!load_owners(journal, &owners, err))
+        return false;
+    const struct owner *daemon =
+        owners_find_neighbour(&owners, &journal->ledger.membership.self.process);
+    if (daemon)
+        steady_clock_adopt(&journal->host->steady, daemon->clock_offset_ms);
+    return true;
+}
+
 bool journal_start(struct journal *journal, tide_error *err) {
+    if (!adopt_daemons_clock(journal, err) ||
+        (journal->role == JOURNAL_NODE && !upkeep_begin(&journal->upkeep, journal->host, err)))
+        return false;
     int result = pthread_create(&journal->thread, NULL, run_journal, journal);
     journal->has_thread = result == 0;
     return result == 0 ||

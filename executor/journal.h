@@ -22,7 +22,7 @@ struct fire_source {
     /* Reads what has changed after that revision; after 0, starts afresh. */
     bool (*catch_up)(struct fire_source *source, struct turn *turn, int64_t since_revision,
                      tide_error *err);
-    /* Submits what is due, until the turn is full. */
+    /* Submits what is due, until the turn is full; nothing if it is closed. */
     bool (*fire)(struct fire_source *source, struct turn *turn, tide_error *err);
     /* When `fire` next has something to do, or NEVER_MS. Called between turns. */
     int64_t (*next_work_ms)(struct fire_source *source, const struct lanes *lanes);

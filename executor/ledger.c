@@ -95,7 +95,8 @@ static bool decide(struct ledger *ledger, struct turn *turn, const struct agenda
     bool is_open = agenda->phase == PHASE_OPEN;
     if (!membership_keep(&ledger->membership, turn, others_wrote, err) ||
         (ledger->crew && !crew_report(ledger->crew, turn, err)) ||
-        (is_open && ledger->source && !ledger->source->fire(ledger->source, turn, err)) ||
+        (agenda->phase != PHASE_STARTING && ledger->source &&
+         !ledger->source->fire(ledger->source, turn, err)) ||
         !answer_calls(ledger, turn, agenda->calls, err))
         return false;
     if (is_open && ledger->crew)

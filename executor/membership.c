@@ -16,27 +16,44 @@ static void recover_orphans(const struct membership *membership, struct turn *tu
     }
 }
 
-/* Why `other` is to be removed, or NULL. `db_now_ms` is 0 when leases are not being judged. */
-static const char *cause_of_death(const struct membership *membership, const struct owner *other,
-                                  int64_t db_now_ms) {
+/* What a turn knows of the time on the database's clock. Between beats it knows nothing. */
+struct reckoning {
+    int64_t db_now_ms;
+    bool judges_leases;
+};
+
+/* A daemon locks its SQLite file, so any other there is dead. Its name is kept in a folder that it
+ * locks too, but a folder can be copied: so a namesake must also have missed a beat. */
+static bool is_predecessor(const struct membership *membership, const struct owner *other,
+                           int64_t silent_ms) {
     const struct owner *self = &membership->self;
-    if (process_equal(&other->process, &self->process))
-        return NULL;
-    if (process_is_gone(&other->process, &self->process))
-        return "has ended";
-    /* We hold the lock on the folder that the name is kept in, so it does not. */
-    if (!membership->has_joined && self->serves && other->serves &&
-        !strcmp(other->node, self->node))
-        return "was this node, before its restart";
-    return db_now_ms - other->renewed_ms > OWNER_LEASE_MS ? "has not renewed its lease" : NULL;
+    if (membership->has_joined || !self->serves || !other->serves)
+        return false;
+    return membership->serves_alone ||
+           (strcmp(other->node, self->node) == 0 && silent_ms >= OWNER_SILENCE_MS);
 }
 
-static bool remove_dead(struct membership *membership, struct turn *turn, int64_t db_now_ms,
-                        tide_error *err) {
+/* Why `other` is to be removed, or NULL. */
+static const char *cause_of_death(const struct membership *membership, const struct owner *other,
+                                  struct reckoning reckoning) {
+    const struct process *self = &membership->self.process;
+    int64_t silent_ms = reckoning.db_now_ms - other->renewed_ms;
+    if (process_equal(&other->process, self))
+        return NULL;
+    if (process_is_gone(&other->process, self))
+        return "has ended";
+    if (is_predecessor(membership, other, silent_ms))
+        return "was this node, before its restart";
+    return reckoning.judges_leases && silent_ms > OWNER_LEASE_MS ? "has not renewed its lease"
+                                                                 : NULL;
+}
+
+static bool remove_dead(struct membership *membership, struct turn *turn,
+                        struct reckoning reckoning, tide_error *err) {
     bool removed = false;
     for (size_t i = 0; i < membership->owners.count; i++) {
         const struct owner *other = &membership->owners.all[i];
-        const char *cause = cause_of_death(membership, other, db_now_ms);
+        const char *cause = cause_of_death(membership, other, reckoning);
         if (!cause)
             continue;
         log_warning("process %" PRId64 " of %s %s; recovering its runs", other->process.pid,
@@ -58,13 +75,11 @@ static int64_t own_id(const struct membership *membership) {
     return own ? own->id : 0;
 }
 
-static bool join(struct membership *membership, struct turn *turn, int64_t db_now_ms,
-                 tide_error *err) {
+static bool join(struct membership *membership, struct turn *turn, tide_error *err) {
     if (membership->has_joined)
         turn_alarm(turn, "lease_lost", membership->self.node,
                    "this process was silent past its lease, and its runs were taken from it");
     membership->self.id = turn->revision;
-    membership->self.renewed_ms = db_now_ms;
     turn->changed = true;
     return owner_insert(turn->db, &membership->self, err) &&
            owners_load(&membership->owners, turn->db, err);
@@ -78,11 +93,14 @@ static bool beat(struct membership *membership, struct turn *turn, tide_error *e
     /* After an outage everybody gets a whole lease in which to come back. */
     bool forgives = owners_were_cut_off(&membership->owners, db_now);
     if ((forgives && !owner_renew_all(turn->db, db_now, err)) ||
-        !remove_dead(membership, turn, forgives ? 0 : db_now, err))
+        !remove_dead(membership, turn, (struct reckoning){db_now, !forgives}, err))
         return false;
     membership->self.id = own_id(membership);
-    return membership->self.id ? owner_renew(turn->db, membership->self.id, db_now, err)
-                               : join(membership, turn, db_now, err);
+    membership->self.renewed_ms = db_now;
+    membership->self.clock_offset_ms =
+        clock_wall_ms(membership->clock) - clock_monotonic_ms(membership->clock);
+    return membership->self.id ? owner_renew(turn->db, &membership->self, err)
+                               : join(membership, turn, err);
 }
 
 static bool is_beat_due(const struct membership *membership) {
@@ -97,7 +115,8 @@ bool membership_keep(struct membership *membership, struct turn *turn, bool othe
         return false;
     membership->self.id = own_id(membership);
     beats = beats || (membership->joins && membership->self.id == 0);
-    if (beats ? !beat(membership, turn, err) : !remove_dead(membership, turn, 0, err))
+    if (beats ? !beat(membership, turn, err)
+              : !remove_dead(membership, turn, (struct reckoning){0}, err))
         return false;
     turn->owner = membership->self.id;
     return true;

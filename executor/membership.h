@@ -10,6 +10,7 @@
 struct membership {
     struct clock *clock;
     bool joins;        /* False for a visitor, which recovers only from those proved dead. */
+    bool serves_alone; /* It is the daemon of an SQLite store. */
     struct owner self; /* Its id is 0 until it has joined. */
     struct owners owners;
     bool has_joined;

@@ -34,3 +34,9 @@ bool retention_sweep(struct db *db, int64_t cutoff_ms, bool *more, tide_error *e
             db_delete_by_id(db, "job_log", "id", db_batch_args(&runs), err) &&
             db_delete_by_id(db, "alarm", "id", db_batch_args(&alarms), err) && db_commit(db, err));
 }
+
+bool retention_newest_ms(struct db *db, int64_t *due_ms, tide_error *err) {
+    SCOPED(db_rows) *row = db_query(db, "SELECT MAX(due_at) FROM job_log", DB_NO_ARGS, err);
+    *due_ms = row && db_next(row) ? db_get_ms(row, 0) : NEVER_MS;
+    return row != NULL;
+}

@@ -111,6 +111,7 @@ struct run *run_next_attempt(const struct run *ended, int64_t now_ms, struct ran
     struct run *next =
         run_new(ended->job, ended->handler, ended->params, ended->trigger, ended->due_ms);
     next->first_id = ended->first_id;
+    next->origin = ended->origin;
     next->timeout_seconds = ended->timeout_seconds;
     next->retry_delay_seconds = ended->retry_delay_seconds;
     next->attempt = ended->attempt + 1;

@@ -62,7 +62,10 @@ enum {
 struct run {
     int64_t id;
     int64_t first_id; /* Of its first attempt. Also its place in the lane. */
-    char *job;        /* "" for a handler run by its own name. */
+    /* With the job and the due time, what it claims. A request is its own origin: its first id. A
+     * schedule is 0, and counts down each time that its job is reset. */
+    int64_t origin;
+    char *job; /* "" for a handler run by its own name. */
     char *handler;
     char *params; /* JSON. */
     enum run_trigger trigger;

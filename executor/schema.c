@@ -37,7 +37,8 @@ const char *const executor_migrations[] = {
 
     "CREATE TABLE owner ("
     " id {id}, node VARCHAR(100) NOT NULL, serves INT NOT NULL, host VARCHAR(80) NOT NULL,"
-    " pid BIGINT NOT NULL, started_ticks BIGINT NOT NULL, renewed_at {time_ms} NOT NULL) {table}",
+    " pid BIGINT NOT NULL, started_ticks BIGINT NOT NULL, renewed_at {time_ms} NOT NULL,"
+    " clock_offset_ms BIGINT NOT NULL) {table}",
 
     "CREATE TABLE alarm ("
     " id {serial}, raised_at {time_ms} NOT NULL, kind VARCHAR(64) NOT NULL,"

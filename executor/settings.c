@@ -43,9 +43,9 @@ static bool check_keys(json_t *root, struct modules modules, tide_error *err) {
         bool known = offer_keys(core_fields, &nearest);
         for (size_t i = 0; i < modules.count && !known; i++)
             known = offer_keys(modules.all[i]->config.fields, &nearest);
-        if (!known)
-            return tide_fail(err, TIDE_INVALID, "%.100s: unknown key; did you mean \"%s\"?", key,
-                             nearest.best);
+        SCOPED(buf) path = {0};
+        if (!known && !field_refuse_key(key, nearest.best, &path, err))
+            return tide_wrap(err, "%s", buf_text(&path));
     }
     return true;
 }

@@ -20,6 +20,7 @@ static void move(struct turn *turn, struct run *run, enum run_event event) {
     if (run->status == RUN_NEW) {
         run->id = turn->next_id++;
         run->first_id = run->first_id ? run->first_id : run->id;
+        run->origin = run_is_scheduled(run) ? run->origin : run->first_id;
     }
     bool allowed = run_move(run, event);
     assert(allowed);

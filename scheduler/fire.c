@@ -3,11 +3,18 @@
 #include <inttypes.h>
 
 #include "base/json.h"
+#include "base/steady_clock.h"
 #include "base/time_text.h"
 
 static void pass(const struct job *job, struct job_cursor *cursor, int64_t due_ms) {
     cursor->last_due_ms = due_ms;
     cursor->next_due_ms = schedule_after(&job->schedule, due_ms);
+}
+
+static struct run *new_fire(const struct job *job, const struct job_cursor *cursor) {
+    struct run *run = job_new_run(job, job->params, job->schedule.kind, cursor->next_due_ms);
+    run->origin = -cursor->resets;
+    return run;
 }
 
 /* One row, however long the gap. */
@@ -23,7 +30,7 @@ static void record_gap(const struct job *job, struct job_cursor *cursor, struct 
                                        gap.count, first.text, last.text, cause);
     json_auto_t *result = json_pack("{sI ss ss}", "count", (json_int_t)gap.count, "first",
                                     first.text, "last", last.text);
-    struct run *run = job_new_run(job, job->params, job->schedule.kind, gap.first_ms);
+    struct run *run = new_fire(job, cursor);
     run->result = json_write(result);
     turn_miss(turn, run, why);
     pass(job, cursor, gap.last_ms);
@@ -45,9 +52,8 @@ void fire_due(const struct job *job, struct job_cursor *cursor, struct turn *tur
         record_gap(job, cursor, gap, cause, turn);
     }
     while (cursor->next_due_ms <= turn->now_ms && !turn_is_full(turn)) {
-        int64_t due_ms = cursor->next_due_ms;
-        turn_submit(turn, job_new_run(job, job->params, job->schedule.kind, due_ms), &job->rules);
-        pass(job, cursor, due_ms);
+        turn_submit(turn, new_fire(job, cursor), &job->rules);
+        pass(job, cursor, cursor->next_due_ms);
     }
 }
 
@@ -62,4 +68,12 @@ int64_t fire_first_due_ms(const struct job *job, const struct job_cursor *cursor
     if (cursor->last_due_ms != NEVER_MS)
         from_ms = MAX(from_ms, cursor->last_due_ms);
     return job->paused ? NEVER_MS : schedule_first(&job->schedule, from_ms);
+}
+
+char *fire_ahead_of_clock(const struct job *job, const struct job_cursor *cursor, int64_t now_ms) {
+    if (cursor->last_due_ms == NEVER_MS || cursor->last_due_ms - now_ms <= STEADY_TOLERANCE_MS)
+        return NULL;
+    return mem_format("It last fired for %s, so it is silent until then. If the clock was wrong, "
+                      "`tidemark jobs reset` starts it from now.",
+                      time_iso(cursor->last_due_ms, job->schedule.zone).text);
 }

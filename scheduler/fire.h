@@ -12,6 +12,7 @@ enum { FIRE_MOST_CATCH_UP = LANE_QUEUE_LIMIT / 2 };
  * twice whatever the clock does. Either may be NEVER_MS. */
 struct job_cursor {
     int64_t next_due_ms, last_due_ms;
+    int64_t resets; /* How often an operator has had it forget `last_due_ms`. */
 };
 
 /* Records each due time up to the turn's, as a run or as missed, or until the turn is full. */
@@ -20,3 +21,6 @@ void fire_due(const struct job *job, struct job_cursor *cursor, struct turn *tur
 void fire_abandon_overdue(const struct job *job, struct job_cursor *cursor, struct turn *turn);
 /* The first due time of a schedule that is switched on now. */
 int64_t fire_first_due_ms(const struct job *job, const struct job_cursor *cursor, int64_t now_ms);
+/* Why it is silent, if it has fired at a time that is still far off; else NULL. The caller frees
+ * it. */
+char *fire_ahead_of_clock(const struct job *job, const struct job_cursor *cursor, int64_t now_ms);

@@ -6,8 +6,9 @@
 #include "base/text.h"
 #include "executor/env.h"
 
-struct job *job_edit_check(const tide_env *env, json_t *definition, tide_error *err) {
-    SCOPED(job) *job = job_new(definition, env_zone(env), err);
+static struct job *check_in_zone(const tide_env *env, json_t *definition, const struct zone *zone,
+                                 tide_error *err) {
+    SCOPED(job) *job = job_new(definition, zone, err);
     if (!job)
         return NULL;
     FREED char *params = modules_accept_params(env->host->modules, job->handler, job->params, NULL,
@@ -15,18 +16,25 @@ struct job *job_edit_check(const tide_env *env, json_t *definition, tide_error *
     return params ? TAKE(job) : NULL;
 }
 
+struct job *job_edit_check(const tide_env *env, json_t *definition, tide_error *err) {
+    return check_in_zone(env, definition, env_zone(env), err);
+}
+
 /* A job can always be paused, even one whose handler has gone. */
-static struct job *check_edit(const struct job_edit *edit, json_t *definition, tide_error *err) {
+static struct job *check_edit(const struct job_edit *edit, json_t *definition,
+                              const struct zone *zone, tide_error *err) {
     bool keeps_handler =
         !json_object_get(edit->changes, "handler") && !json_object_get(edit->changes, "params");
     if (keeps_handler && json_is_true(json_object_get(edit->changes, "paused")))
-        return job_new(definition, env_zone(edit->env), err);
-    return job_edit_check(edit->env, definition, err);
+        return job_new(definition, zone, err);
+    return check_in_zone(edit->env, definition, zone, err);
 }
 
 static bool reschedule(const struct job_edit *edit, const struct job *old, const struct job *job,
                        struct job_cursor *cursor, struct turn *turn, tide_error *err) {
-    if (edit->must_fire && job->schedule.exists && !job->paused &&
+    if (edit->resets && cursor->next_due_ms > turn->now_ms)
+        *cursor = (struct job_cursor){NEVER_MS, NEVER_MS, cursor->resets + 1};
+    if (!edit->is_from_file && job->schedule.exists && !job->paused &&
         fire_first_due_ms(job, cursor, turn->now_ms) == NEVER_MS) {
         FREED char *text = schedule_text(&job->schedule);
         return tide_fail(err, TIDE_INVALID, "the schedule \"%s\" has no fire to come", text);
@@ -43,7 +51,9 @@ static bool reschedule(const struct job_edit *edit, const struct job *old, const
 bool job_edit_apply(const struct job_edit *edit, struct job_row *row, struct turn *turn,
                     tide_error *err) {
     json_auto_t *definition = job_definition_changed(row->definition, edit->changes);
-    SCOPED(job) *job = check_edit(edit, definition, err);
+    bool keeps_zone = row->id && !edit->is_from_file;
+    const struct zone *zone = keeps_zone ? zone_get(row->default_zone, err) : env_zone(edit->env);
+    SCOPED(job) *job = zone ? check_edit(edit, definition, zone, err) : NULL;
     if (!job)
         return false;
     tide_error unreadable; /* Then its schedule is simply replaced. */
@@ -52,11 +62,11 @@ bool job_edit_apply(const struct job_edit *edit, struct job_row *row, struct tur
      */
     bool same_times =
         old && old->paused == job->paused && schedule_equal(&old->schedule, &job->schedule);
-    if (!same_times && !reschedule(edit, old, job, &row->cursor, turn, err))
+    if ((!same_times || edit->resets) && !reschedule(edit, old, job, &row->cursor, turn, err))
         return false;
     if (!row->name)
         row->name = mem_strdup(job->name);
-    mem_replace(&row->default_zone, zone_name(env_zone(edit->env)));
+    mem_replace(&row->default_zone, zone_name(zone));
     json_decref(row->definition);
     row->definition = json_incref(definition);
     row->version++;

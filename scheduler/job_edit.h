@@ -10,9 +10,11 @@ struct job *job_edit_check(const tide_env *env, json_t *definition, tide_error *
 struct job_edit {
     const tide_env *env;
     json_t *changes;
-    /* Someone who asks for a schedule that will never fire is told so. A file is only warned,
-     * since a date that has passed must not keep the daemon from starting. */
-    bool must_fire;
+    /* The file brings its zone with it, whereas a command, which may have been given other
+     * settings, leaves a job in the zone that it had. And a file's schedule may have no fire to
+     * come, since a date that has passed must not keep the daemon from starting. */
+    bool is_from_file;
+    bool resets; /* Forget how far the job had got, and start from now. */
 };
 
 /* Applies the edit to `row`, which may be new, and stores it. A refusal changes nothing in the

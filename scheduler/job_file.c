@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "executor/env.h"
 #include "executor/journal.h"
+#include "executor/owners.h"
 #include "scheduler/job_edit.h"
 
 enum { MOST_JOBS = 1000000, JOBS_PER_TURN = 500 };
@@ -85,6 +86,7 @@ struct application {
     json_t *stored;  /* The names that have a row. */
     json_t *to_do;   /* The names to be written. */
     size_t done;
+    bool is_guest; /* It is a `run` beside a daemon, whose jobs are not its to redefine. */
 };
 
 static void application_drop(struct application *application) {
@@ -116,6 +118,11 @@ static bool plan_job(const struct job_row *row, void *arg, tide_error *err) {
         (entry || serves) && !text_equal(row->default_zone, zone_name(env_zone(env)));
     bool differs =
         entry ? !row->source_file || !json_equal(row->applied, entry) : has_left_file(env, row);
+    bool is_anothers = row->source_file && !text_equal(row->source_file, env->settings->conf->path);
+    if (application->is_guest && is_anothers && (differs || zone_changed)) {
+        log_warning("job \"%s\" is left as %s has it", row->name, row->source_file);
+        return true;
+    }
     if (differs || zone_changed)
         json_push(application->to_do, json_text(row->name));
     if (!differs || !entry)
@@ -133,7 +140,12 @@ static bool plan(struct application *application, tide_error *err) {
     for (size_t i = 0; i < count; i++)
         json_put(application->indexes, name_at(env, i), json_integer((json_int_t)i));
     SCOPED(db) *db = env_acquire_store(env, err);
-    if (!db || !job_store_each_changed(db, 0, plan_job, application, err))
+    SCOPED(owners) owners = {0};
+    if (!db || !owners_load(&owners, db, err))
+        return false;
+    application->is_guest =
+        journal_role(env->host->journal) != JOURNAL_NODE && owners_any_serves(&owners);
+    if (!job_store_each_changed(db, 0, plan_job, application, err))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!json_object_get(application->stored, name_at(env, i)))
@@ -141,7 +153,14 @@ static bool plan(struct application *application, tide_error *err) {
     return true;
 }
 
-static void log_warnings(const struct job_row *row, int64_t now_ms) {
+static void log_applied(const struct job_row *row, json_t *changes, int64_t now_ms) {
+    SCOPED(buf) keys = {0};
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (changes, key, value)
+        buf_printf(&keys, "%s%s", keys.length ? ", " : "", key);
+    if (row->version > 1 && keys.length > 0)
+        log_info("job \"%s\" takes from the file: %s", row->name, buf_text(&keys));
     tide_error unreadable; /* It was checked a moment ago. */
     SCOPED(job) *job = job_row_parse(row, &unreadable);
     json_auto_t *warnings = job ? job_warnings(job, now_ms) : NULL;
@@ -178,9 +197,10 @@ static bool apply_job(const struct application *application, const char *name, s
         json_put(changes, "paused", json_true());
     if (in_file || has_left)
         mem_replace(&row.source_file, in_file ? env->settings->conf->path : NULL);
-    if (job_edit_apply(&(struct job_edit){env, changes, false}, &row, turn, err)) {
+    if (job_edit_apply(&(struct job_edit){.env = env, .changes = changes, .is_from_file = true},
+                       &row, turn, err)) {
         if (in_file)
-            log_warnings(&row, turn->now_ms);
+            log_applied(&row, changes, turn->now_ms);
         return true;
     }
     if (in_file || db_is_spoiled(turn->db))
@@ -201,7 +221,7 @@ static bool apply_some(struct turn *turn, void *arg, tide_error *err) {
 }
 
 bool job_file_apply(const tide_env *env, tide_error *err) {
-    SCOPED(application) application = {env, json_object(), json_object(), json_array(), 0};
+    SCOPED(application) application = {env, json_object(), json_object(), json_array(), 0, false};
     if (!plan(&application, err))
         return false;
     while (application.done < json_array_size(application.to_do))

@@ -7,7 +7,8 @@ const char *const scheduler_migrations[] = {
     "CREATE TABLE job ("
     " id {serial}, name VARCHAR(100) NOT NULL UNIQUE, definition {text} NOT NULL,"
     " default_zone VARCHAR(100) NOT NULL, version BIGINT NOT NULL, next_due_at {time_ms},"
-    " last_due_at {time_ms}, applied {text}, source_file {text}, revision BIGINT NOT NULL) {table}",
+    " last_due_at {time_ms}, resets BIGINT NOT NULL, applied {text}, source_file {text},"
+    " revision BIGINT NOT NULL) {table}",
 
     "CREATE INDEX job_revision ON job (revision)",
 
@@ -15,7 +16,7 @@ const char *const scheduler_migrations[] = {
 };
 
 #define COLUMNS \
-    "name, definition, default_zone, version, next_due_at, last_due_at, applied, source_file"
+    "name, definition, default_zone, version, next_due_at, last_due_at, applied, source_file, resets"
 #define SELECT_JOBS "SELECT " COLUMNS ", id FROM job"
 
 void job_row_drop(struct job_row *row) {
@@ -43,10 +44,10 @@ static struct job_row read_row(const struct db_rows *rows) {
         .definition = read_object(db_get_text(rows, 1)),
         .default_zone = mem_strdup(db_get_text(rows, 2)),
         .version = db_get_int(rows, 3),
-        .cursor = {db_get_ms(rows, 4), db_get_ms(rows, 5)},
+        .cursor = {db_get_ms(rows, 4), db_get_ms(rows, 5), db_get_int(rows, 8)},
         .applied = read_object(db_get_text(rows, 6)),
         .source_file = mem_strdup(db_get_text(rows, 7)),
-        .id = db_get_int(rows, 8),
+        .id = db_get_int(rows, 9),
     };
 }
 
@@ -55,7 +56,7 @@ bool job_store_find(struct db *db, const char *name, struct job_row *row, tide_e
         db_query(db, SELECT_JOBS " WHERE name = ?", DB_ARGS(db_text(name)), err);
     if (!rows)
         return false;
-    *row = db_next(rows) ? read_row(rows) : (struct job_row){.cursor = {NEVER_MS, NEVER_MS}};
+    *row = db_next(rows) ? read_row(rows) : (struct job_row){.cursor = {NEVER_MS, NEVER_MS, 0}};
     return true;
 }
 
@@ -115,7 +116,7 @@ bool job_store_save(struct turn *turn, const struct job_row *row, tide_error *er
         DB_ARGS(db_text(row->name), db_text(definition), db_text(row->default_zone),
                 db_int(row->version), db_millis(row->cursor.next_due_ms),
                 db_millis(row->cursor.last_due_ms), db_text(applied), db_text(row->source_file),
-                db_int(turn->revision)),
+                db_int(row->cursor.resets), db_int(turn->revision)),
         err);
 }
 

@@ -26,6 +26,14 @@ static void describe_definition(json_t *json, const struct job *job) {
     json_put(json, "retry_delay", json_integer(job->retry_delay_seconds));
 }
 
+static json_t *warnings_on(const struct job *job, const struct job_cursor *cursor, int64_t now_ms) {
+    json_t *warnings = job_warnings(job, now_ms);
+    FREED char *silence = fire_ahead_of_clock(job, cursor, now_ms);
+    if (silence)
+        json_push(warnings, json_text(silence));
+    return warnings;
+}
+
 static json_t *describe(const tide_env *env, const struct job_row *row, bool with_warnings) {
     tide_error why;
     SCOPED(job) *job = job_row_parse(row, &why);
@@ -40,7 +48,7 @@ static json_t *describe(const tide_env *env, const struct job_row *row, bool wit
     json_put(json, "in_file", json_boolean(row->source_file));
     json_put(json, "version", json_integer(row->version));
     if (job && with_warnings)
-        json_put(json, "warnings", job_warnings(job, tide_now_ms(env)));
+        json_put(json, "warnings", warnings_on(job, &row->cursor, tide_now_ms(env)));
     return json;
 }
 
@@ -107,9 +115,8 @@ static json_t *trigger_job(const tide_env *env, const void *values, tide_error *
 
 /* One change to one job. */
 struct change {
-    const tide_env *env;
     const char *name;
-    json_t *changes;
+    struct job_edit edit;
     bool creates;
     struct job_row row;
     size_t live_runs;
@@ -126,35 +133,44 @@ static bool change_in_turn(struct turn *turn, void *arg, tide_error *err) {
         return tide_fail(err, TIDE_CONFLICT, "there is already a job named \"%s\"", row->name);
     const struct lane *lane = lanes_find(turn->lanes, change->name);
     change->live_runs = lane ? lane->count : 0;
-    return job_edit_apply(&(struct job_edit){change->env, change->changes, true}, row, turn, err);
+    return job_edit_apply(&change->edit, row, turn, err);
 }
 
-static json_t *change_job(const tide_env *env, const char *name, json_t *changes, bool creates,
-                          tide_error *err) {
-    SCOPED(change) change = {.env = env, .name = name, .changes = changes, .creates = creates};
-    if (!journal_call(env->host->journal, change_in_turn, &change, err))
+static json_t *change_job(const char *name, struct job_edit edit, bool creates, tide_error *err) {
+    SCOPED(change) change = {.name = name, .edit = edit, .creates = creates};
+    if (!journal_call(edit.env->host->journal, change_in_turn, &change, err))
         return NULL;
-    json_t *reply = describe(env, &change.row, true);
+    json_t *reply = describe(edit.env, &change.row, true);
     json_put(reply, "live_runs", json_integer((json_int_t)change.live_runs));
     return reply;
 }
 
 static json_t *add_job(const tide_env *env, const void *values, tide_error *err) {
-    return change_job(env, ((const struct job_definition *)values)->name, env->input, true, err);
+    const struct job_definition *given = values;
+    return change_job(given->name, (struct job_edit){.env = env, .changes = env->input}, true, err);
 }
 
 static json_t *edit_job(const tide_env *env, const void *values, tide_error *err) {
-    return change_job(env, ((const struct job_definition *)values)->name, env->input, false, err);
+    const struct job_definition *given = values;
+    return change_job(given->name, (struct job_edit){.env = env, .changes = env->input}, false,
+                      err);
+}
+
+static json_t *set_paused(const tide_env *env, const char *name, bool paused, tide_error *err) {
+    json_auto_t *changes = json_pack("{sb}", "paused", paused);
+    return change_job(name, (struct job_edit){.env = env, .changes = changes}, false, err);
 }
 
 static json_t *pause_job(const tide_env *env, const void *values, tide_error *err) {
-    json_auto_t *changes = json_pack("{sb}", "paused", true);
-    return change_job(env, name_in(values), changes, false, err);
+    return set_paused(env, name_in(values), true, err);
 }
 
 static json_t *resume_job(const tide_env *env, const void *values, tide_error *err) {
-    json_auto_t *changes = json_pack("{sb}", "paused", false);
-    return change_job(env, name_in(values), changes, false, err);
+    return set_paused(env, name_in(values), false, err);
+}
+
+static json_t *reset_job(const tide_env *env, const void *values, tide_error *err) {
+    return change_job(name_in(values), (struct job_edit){.env = env, .resets = true}, false, err);
 }
 
 static bool kill_in_turn(struct turn *turn, void *arg, tide_error *err) {
@@ -217,6 +233,13 @@ static const tide_operation operations[] = {
      .help = "Stop the job's running run and empty its queue",
      .input = TIDE_TABLE(struct trigger, name_fields),
      .run = kill_job},
+    {.command = "jobs reset",
+     .arguments = "name",
+     .route = "POST /api/v1/jobs/{name}/reset",
+     .role = TIDE_OPERATOR,
+     .help = "Start the schedule from now, after it fired under a clock that was ahead",
+     .input = TIDE_TABLE(struct trigger, name_fields),
+     .run = reset_job},
     {.command = "jobs add",
      .arguments = "name handler",
      .route = "POST /api/v1/jobs",

@@ -75,6 +75,9 @@ static struct entry *learn(const struct reading *reading, const struct job_row *
         turn_alarm(reading->turn, "job_unreadable", row->name, "it will not fire: %s", why.text);
         return NULL;
     }
+    FREED char *silence = fire_ahead_of_clock(job, &row->cursor, reading->turn->now_ms);
+    if (silence)
+        turn_alarm(reading->turn, "job_ahead_of_clock", row->name, "%s", silence);
     struct entry *entry = mem_alloc(sizeof *entry);
     *entry = (struct entry){.job = job, .id = row->id, .version = row->version};
     mem_replace(&job->name, row->name);
@@ -126,8 +129,10 @@ static bool fire(struct fire_source *source, struct turn *turn, tide_error *err)
         file(timetable, entry);
         job_store_add_cursor(&cursors, turn, entry->id, entry->cursor);
     }
-    for (struct entry *entry; (entry = first_due(timetable)) &&
-                              entry->cursor.next_due_ms <= turn->now_ms && !turn_is_full(turn);) {
+    while (!turn->closed && !turn_is_full(turn)) {
+        struct entry *entry = first_due(timetable);
+        if (!entry || entry->cursor.next_due_ms > turn->now_ms)
+            break;
         fire_due(entry->job, &entry->cursor, turn);
         file(timetable, entry);
         job_store_add_cursor(&cursors, turn, entry->id, entry->cursor);

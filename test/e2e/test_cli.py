@@ -140,3 +140,8 @@ def test_the_demo_pulls_every_order_and_leaves_nothing_behind(tmp_path):
     assert {run["trigger_type"] for run in reply["runs"]} == {"cron"}
     assert "listed up to" in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_switch_may_be_given_with_or_without_its_value(lite):
+    assert lite.json("jobs", "add", "--paused", "job", "noop")["paused"]
+    assert not lite.json("jobs", "edit", "job", "--paused", "false")["paused"]

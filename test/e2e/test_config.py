@@ -186,3 +186,27 @@ def test_only_serve_and_migrate_upgrade_a_store_and_a_newer_one_is_refused(tm):
     assert len(tm.json("runs")["runs"]) == 1
     tm.sql("UPDATE schema_version SET version = 999 WHERE module = 'scheduler'")
     assert "newer" in tm.cli("serve", status=1).stderr
+
+
+def test_a_one_off_run_with_another_file_changes_none_of_a_live_daemons_jobs(lite):
+    lite.configure(jobs=[JOB])
+    lite.serve()
+    lite.configure(jobs=[{**JOB, "retries": 1}])
+    assert 'job "job" takes from the file: retries' in lite.cli("run", "noop").stderr
+    lite.file = lite.folder / "other.yaml"
+    lite.configure(jobs=[{**JOB, "cron": None}])
+    assert "is left as" in lite.cli("run", "noop").stderr
+    assert lite.json("jobs", "show", "job")["schedule"] == JOB["cron"]
+
+
+@pytest.mark.parametrize("text, words", [
+    ("http: {listen: '127.0.0.1:0', token:Hush1234}", "followed by a space"),
+    ("{zone: UTC, secret_key：Hush1234}", "followed by a space"),
+    ("secret_key: !Hush1234", "in quotes"),
+    ("secret_key: &Hush1234", "in quotes"),
+    ("data_dir: ~/Hush", "${HOME}"),
+])
+def test_a_value_that_yaml_would_swallow_is_refused_and_not_shown(lite, text, words):
+    lite.file.write_text(text)
+    message = lite.cli("check", status=2).stderr
+    assert words in message and "Hush" not in message

@@ -236,3 +236,12 @@ def test_retention_deletes_old_runs_with_their_logs_but_never_a_waiting_one(tm):
     wait_for(lambda: [run["id"] for run in tm.runs()] == [waiting, recent])
     for table in "run_log", "run_request", "alarm":
         assert tm.sql(f"SELECT * FROM {table}") == []
+
+
+def test_the_id_that_a_trigger_gave_leads_to_and_kills_its_later_attempts(tm):
+    daemon = serve(tm, retries=1, retry_delay=3600)
+    run_id = daemon.trigger("job", fail_attempts=1)
+    tm.await_status(run_id, "failed")
+    retry_id = daemon.api("GET", f"/runs/{run_id}")["next_attempt_id"]
+    assert daemon.api("POST", f"/runs/{run_id}/kill")["id"] == retry_id
+    assert tm.statuses() == ["failed", "killed"]

@@ -168,3 +168,25 @@ def test_a_nested_fan_out_finishes_in_a_full_pool(lite):
         lite.configure(workers=workers)
         lite.cli("run", "probe", {"fan": 20})
         assert json.loads(lite.runs()[-1]["result"])["leaves"] == 400
+
+
+def test_a_run_that_waits_for_a_worker_is_not_overtaken_by_younger_ones(lite):
+    lite.use_probe()
+    lite.configure(workers=2, jobs=[{"name": "once", "handler": "probe-once"}] + [
+        {"name": f"job-{i}", "handler": "probe", "params": {"ms": 30}} for i in range(6)])
+    lite.serve().stop()
+    for number in range(48):
+        lite.cli("jobs", "trigger", "once" if number == 12 else f"job-{number % 6}")
+    lite.serve()
+    lite.await_idle()
+    order = [run["job"] for run in sorted(lite.runs(), key=lambda run: run["started_at"])]
+    assert order.index("once") < 20
+
+
+def test_following_a_run_ends_when_its_process_dies(lite):
+    lite.cli("migrate")
+    foreground = lite.start("run", "sleep", {"ms": FOR_EVER})
+    wait_for(lambda: lite.statuses() == ["running"])
+    follower = lite.start("runs", "follow", 1)
+    foreground.kill()
+    assert follower.wait(20) == 1

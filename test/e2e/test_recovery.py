@@ -1,5 +1,6 @@
 import random
 import resource
+import shutil
 import signal
 import time
 from contextlib import closing
@@ -94,7 +95,7 @@ def test_a_restarted_node_recovers_its_runs_at_once_even_after_a_reboot(tm):
     daemon = tm.serve()
     daemon.trigger("job", ms=FOR_EVER)
     daemon.kill()
-    tm.sql("UPDATE owner SET host = 'the boot before'")
+    tm.sql("UPDATE owner SET host = 'the boot before', renewed_at = '2020-01-01 00:00:00'")
     tm.serve()
     assert tm.statuses()[0] == "interrupted"
 
@@ -241,3 +242,13 @@ def test_a_commit_whose_reply_is_lost_neither_loses_nor_doubles_a_run(mysql, tmp
     assert mysql.statuses() == ["succeeded"]
     assert read_trace(trace) == [("begin", 1), ("end", 1)]
     assert len(mysql.sql("SELECT * FROM run_log")) == 2
+
+
+def test_a_daemon_started_from_a_copied_folder_does_not_evict_the_original(mysql):
+    jobs = [{"name": "job", "handler": "sleep"}]
+    mysql.configure(jobs=jobs)
+    mysql.serve().trigger("job", ms=FOR_EVER)
+    shutil.copytree(mysql.folder / "data", mysql.folder / "copy")
+    mysql.configure(jobs=jobs, data_dir="copy")
+    mysql.serve()
+    assert mysql.statuses() == ["running"]

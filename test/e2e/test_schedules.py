@@ -236,3 +236,68 @@ def test_a_job_that_cannot_be_read_raises_an_alarm_and_stops_no_other(lite):
     lite.serve()
     successes(lite, "sound", 1)
     assert [alarm["subject"] for alarm in lite.alarms("job_unreadable")] == ["spoilt"]
+
+
+def test_a_command_goes_by_the_daemons_clock_while_the_wall_clock_is_in_doubt(lite):
+    clock = lite.use_clock()
+    lite.configure(jobs=[{"name": "job", "handler": "noop", "fixed_rate": 3600}])
+    lite.serve()
+    clock.set_error(86400)
+    lite.cli("jobs", "pause", "job")
+    assert moment(lite.json("jobs", "resume", "job")["next_due_at"]) < time.time() + 3601
+    assert lite.runs() == []
+
+
+def test_a_start_under_a_wrong_clock_deletes_no_history_and_can_be_undone(tm):
+    clock = tm.use_clock()
+    tm.configure(jobs=[{"name": "job", "handler": "noop", "cron": EVERY_SECOND}])
+    daemon = tm.serve()
+    successes(tm, "job", 1)
+    daemon.stop()
+    history = len(tm.runs())
+    clock.set_error(365 * 86400)
+    daemon = tm.serve()
+    successes(tm, "job", history + 8)
+    daemon.stop()
+    assert tm.runs()[0]["id"] == 1
+
+    clock.set_error(0)
+    tm.serve()
+    assert "tidemark jobs reset" in tm.alarms("job_ahead_of_clock")[0]["message"]
+    done = tm.statuses().count("succeeded")
+    tm.cli("jobs", "reset", "job")
+    successes(tm, "job", done + 2)
+
+
+def test_a_reset_job_may_fire_a_due_time_that_it_already_fired_under_a_wrong_clock(lite):
+    clock = lite.use_clock()
+    lite.configure(jobs=[{"name": "job", "handler": "noop", "cron": EVERY_SECOND}])
+    daemon = lite.serve()
+    successes(lite, "job", 3)
+    clock.set_error(-3)
+    daemon.api("POST", "/jobs/job/reset")
+    runs = successes(lite, "job", len(lite.runs()) + 2)
+    assert len({run["due_at"] for run in runs}) < len(runs)
+
+
+def test_a_command_with_other_settings_does_not_move_a_job_to_its_zone(lite):
+    lite.configure(zone="UTC", jobs=[{"name": "job", "handler": "noop", "cron": "0 30 0 * * ?"}])
+    lite.serve()
+    lite.configure()
+    lite.cli("jobs", "pause", "job")
+    assert lite.json("jobs", "resume", "job")["zone"] == "UTC"
+
+
+def test_a_fixed_delay_counts_from_a_run_that_ends_during_a_shutdown(lite):
+    lite.configure(shutdown_grace=60, jobs=[
+        {"name": "job", "handler": "sleep", "params": {"ms": 1500}, "fixed_delay": 1}])
+    daemon = lite.serve()
+    wait_for(lite.runs)
+    daemon.stop()
+    assert lite.json("jobs", "show", "job")["next_due_at"]
+
+
+def test_a_time_that_no_database_can_store_is_refused(tm):
+    refused = tm.cli("jobs", "add", "job", "noop", "--once-at", "9999-12-31T23:59:59-05:00",
+                     status=2)
+    assert "once_at" in refused.stderr

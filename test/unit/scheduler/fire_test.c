@@ -66,7 +66,7 @@ TEST(a_fire_five_seconds_late_is_on_time_and_one_a_millisecond_later_is_not) {
     for (int64_t late_ms = 5000; late_ms <= 5001; late_ms++) {
         struct lanes lanes = {0};
         struct turn turn = {.now_ms = EVE_MS + late_ms, .lanes = &lanes};
-        fire_due(job, &(struct job_cursor){EVE_MS, NEVER_MS}, &turn);
+        fire_due(job, &(struct job_cursor){EVE_MS, NEVER_MS, 0}, &turn);
         assert_int_equal(turn.unsaved->status, late_ms == 5000 ? RUN_QUEUED : RUN_MISSED);
         turn_drop(&turn);
         lanes_clear(&lanes);
