@@ -206,7 +206,9 @@ struct api *api_start(uv_loop_t *loop, struct host *host, tide_error *err) {
     return NULL;
 }
 
-const char *api_url(const struct api *api) { return http_server_url(api->server); }
+const char *api_url(const struct api *api) {
+    return http_server_url(api->server);
+}
 
 void api_close(struct api *api) {
     http_server_close(TAKE(api->server));

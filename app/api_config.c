@@ -27,7 +27,9 @@ const struct http_config *api_config_of(const tide_env *env) {
     return &((const struct api_config *)tide_config(env))->http;
 }
 
-bool api_config_has_token(const struct http_config *http) { return http->token && *http->token; }
+bool api_config_has_token(const struct http_config *http) {
+    return http->token && *http->token;
+}
 
 static bool validate(const tide_env *env, tide_error *err) {
     return http_check_listen(api_config_of(env)->listen, err) || tide_wrap(err, "http.listen");

@@ -39,7 +39,9 @@ bool arguments_read(struct arguments *arguments, int argc, char **argv, tide_err
     return true;
 }
 
-void arguments_drop(struct arguments *arguments) { free(arguments->words); }
+void arguments_drop(struct arguments *arguments) {
+    free(arguments->words);
+}
 
 char *arguments_flag(const char *field_name) {
     char *flag = mem_format("--%s", field_name);

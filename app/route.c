@@ -22,7 +22,9 @@ static bool next_segment(struct segments *at) {
     return true;
 }
 
-static const char *pattern_of(const tide_operation *spec) { return strchr(spec->route, '/'); }
+static const char *pattern_of(const tide_operation *spec) {
+    return strchr(spec->route, '/');
+}
 
 /* How many variables it took to match, or -1. */
 static int match(const char *pattern, const char *path) {

@@ -21,9 +21,13 @@ void buf_add(struct buf *buf, const void *bytes, size_t length) {
     buf->length += length;
 }
 
-void buf_add_text(struct buf *buf, const char *text) { buf_add(buf, text, strlen(text)); }
+void buf_add_text(struct buf *buf, const char *text) {
+    buf_add(buf, text, strlen(text));
+}
 
-void buf_add_char(struct buf *buf, char c) { buf_add(buf, &c, 1); }
+void buf_add_char(struct buf *buf, char c) {
+    buf_add(buf, &c, 1);
+}
 
 void buf_vprintf(struct buf *buf, const char *format, va_list args) {
     va_list again;
@@ -49,7 +53,9 @@ void buf_truncate(struct buf *buf, size_t length) {
     buf->data[length] = '\0';
 }
 
-const char *buf_text(const struct buf *buf) { return buf->data ? buf->data : ""; }
+const char *buf_text(const struct buf *buf) {
+    return buf->data ? buf->data : "";
+}
 
 char *buf_take(struct buf *buf) {
     char *text = buf->data ? buf->data : mem_alloc(1);

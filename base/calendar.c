@@ -6,7 +6,9 @@
 
 enum { DAY_SECONDS = 86400, DAYS_IN_400_YEARS = 146097 };
 
-static bool is_leap(int year) { return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0); }
+static bool is_leap(int year) {
+    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+}
 
 static int days_before_month(int year, int month) {
     static const int days[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
@@ -34,7 +36,9 @@ int calendar_weekday(int64_t day_number) {
     return (int)(since_a_sunday - floor_div(since_a_sunday, 7) * 7);
 }
 
-static bool within(int value, int low, int high) { return value >= low && value <= high; }
+static bool within(int value, int low, int high) {
+    return value >= low && value <= high;
+}
 
 bool civil_is_valid(struct civil civil) {
     return within(civil.year, 1, 9999) && within(civil.month, 1, 12) &&

@@ -8,7 +8,9 @@ void cancel_init(struct cancel *cancel) {
     cancel->wakers = NULL;
 }
 
-void cancel_destroy(struct cancel *cancel) { sync_destroy(&cancel->mutex, &cancel->changed); }
+void cancel_destroy(struct cancel *cancel) {
+    sync_destroy(&cancel->mutex, &cancel->changed);
+}
 
 void cancel_raise(struct cancel *cancel) {
     LOCKED(&cancel->mutex);
@@ -19,7 +21,9 @@ void cancel_raise(struct cancel *cancel) {
         waker->wake(waker->arg);
 }
 
-bool cancel_is_raised(const struct cancel *cancel) { return cancel && cancel->raised; }
+bool cancel_is_raised(const struct cancel *cancel) {
+    return cancel && cancel->raised;
+}
 
 bool cancel_check(const struct cancel *cancel, tide_error *err) {
     return !cancel_is_raised(cancel) || tide_fail(err, TIDE_CANCELLED, "cancelled");

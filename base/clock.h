@@ -17,5 +17,9 @@ struct clock {
 
 struct clock *clock_system(void);
 
-static inline int64_t clock_wall_ms(struct clock *clock) { return clock->wall_ms(clock); }
-static inline int64_t clock_monotonic_ms(struct clock *clock) { return clock->monotonic_ms(clock); }
+static inline int64_t clock_wall_ms(struct clock *clock) {
+    return clock->wall_ms(clock);
+}
+static inline int64_t clock_monotonic_ms(struct clock *clock) {
+    return clock->monotonic_ms(clock);
+}

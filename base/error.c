@@ -46,8 +46,14 @@ bool tide_wrap(tide_error *err, const char *format, ...) {
     return tide_fail(err, err->code, "%s: %s", context, err->text);
 }
 
-const char *tide_code_name(tide_code code) { return codes[code].name; }
+const char *tide_code_name(tide_code code) {
+    return codes[code].name;
+}
 
-int tide_code_http_status(tide_code code) { return codes[code].http_status; }
+int tide_code_http_status(tide_code code) {
+    return codes[code].http_status;
+}
 
-int tide_code_exit_status(tide_code code) { return codes[code].exit_status; }
+int tide_code_exit_status(tide_code code) {
+    return codes[code].exit_status;
+}

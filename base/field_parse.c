@@ -326,7 +326,9 @@ void field_free(void *values) {
     free(parsed);
 }
 
-void field_drop(void *variable) { field_free(mem_take(variable)); }
+void field_drop(void *variable) {
+    field_free(mem_take(variable));
+}
 
 const tide_field *field_find(const tide_field *fields, const char *name) {
     for (const tide_field *field = fields; field && field->name; field++)

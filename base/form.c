@@ -8,7 +8,9 @@
 
 static const char hex_digits[] = "0123456789ABCDEF";
 
-static bool is_unreserved(unsigned char c) { return (c < 0x80 && isalnum(c)) || strchr("-._~", c); }
+static bool is_unreserved(unsigned char c) {
+    return (c < 0x80 && isalnum(c)) || strchr("-._~", c);
+}
 
 static void add_encoded(struct buf *form, const char *text) {
     for (const unsigned char *c = (const unsigned char *)text; *c; c++) {

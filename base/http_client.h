@@ -31,7 +31,9 @@ void http_client_free(struct http_client *client); /* After every call. Accepts 
  * certificate that does not verify). Errors name the host, never the path or the query. */
 bool http_send(struct http_client *client, const struct http_call *call, struct cancel *cancel,
                struct http_reply *reply, tide_error *err);
-static inline void http_reply_drop(struct http_reply *reply) { buf_drop(&reply->body); }
+static inline void http_reply_drop(struct http_reply *reply) {
+    buf_drop(&reply->body);
+}
 
 /* Whether http_send could use `url`. */
 bool http_check_url(const char *url, tide_error *err);

@@ -83,7 +83,9 @@ static void connection_unref(struct connection *connection) {
     free(connection);
 }
 
-static void on_handle_closed(uv_handle_t *handle) { connection_unref(handle->data); }
+static void on_handle_closed(uv_handle_t *handle) {
+    connection_unref(handle->data);
+}
 
 static bool waits_for_client(enum phase phase) {
     return phase == IDLE || phase == RECEIVING || phase == DRAINING;
@@ -387,9 +389,13 @@ struct http_server *http_server_start(uv_loop_t *loop, const struct http_server_
     return NULL;
 }
 
-const char *http_server_url(const struct http_server *server) { return server->url; }
+const char *http_server_url(const struct http_server *server) {
+    return server->url;
+}
 
-static void on_listener_closed(uv_handle_t *listener) { server_unref(listener->data); }
+static void on_listener_closed(uv_handle_t *listener) {
+    server_unref(listener->data);
+}
 
 void http_server_close(struct http_server *server) {
     if (is_stopping(server))

@@ -42,6 +42,10 @@ static char *write_with(const json_t *value, size_t layout) {
     return text;
 }
 
-char *json_write(const json_t *value) { return write_with(value, JSON_COMPACT); }
+char *json_write(const json_t *value) {
+    return write_with(value, JSON_COMPACT);
+}
 
-char *json_write_indented(const json_t *value) { return write_with(value, JSON_INDENT(2)); }
+char *json_write_indented(const json_t *value) {
+    return write_with(value, JSON_INDENT(2));
+}

@@ -14,9 +14,13 @@ struct scan {
     struct buf out;
 };
 
-static void scan_drop(struct scan *scan) { buf_drop(&scan->out); }
+static void scan_drop(struct scan *scan) {
+    buf_drop(&scan->out);
+}
 
-static size_t left(const struct scan *scan) { return (size_t)(scan->end - scan->at); }
+static size_t left(const struct scan *scan) {
+    return (size_t)(scan->end - scan->at);
+}
 
 static void copy(struct scan *scan, size_t length) {
     buf_add(&scan->out, scan->at, length);

@@ -14,7 +14,9 @@ enum { LINE_LIMIT = 4000 };
 
 static _Atomic(const struct zone *) log_zone;
 
-void log_set_zone(const struct zone *zone) { log_zone = zone; }
+void log_set_zone(const struct zone *zone) {
+    log_zone = zone;
+}
 
 void log_escape(struct buf *out, const char *text) {
     while (*text) {

@@ -17,21 +17,33 @@ static void *required(void *memory) {
     return memory;
 }
 
-static void *allocate_for_jansson(size_t size) { return required(malloc(size)); }
+static void *allocate_for_jansson(size_t size) {
+    return required(malloc(size));
+}
 
-void mem_init(void) { json_set_alloc_funcs(allocate_for_jansson, free); }
+void mem_init(void) {
+    json_set_alloc_funcs(allocate_for_jansson, free);
+}
 
-void *mem_alloc(size_t size) { return mem_array(1, size); }
+void *mem_alloc(size_t size) {
+    return mem_array(1, size);
+}
 
-void *mem_array(size_t count, size_t size) { return required(calloc(MAX(count, 1), MAX(size, 1))); }
+void *mem_array(size_t count, size_t size) {
+    return required(calloc(MAX(count, 1), MAX(size, 1)));
+}
 
 void *mem_resize(void *memory, size_t count, size_t size) {
     return required(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
 }
 
-char *mem_strndup(const char *text, size_t length) { return required(strndup(text, length)); }
+char *mem_strndup(const char *text, size_t length) {
+    return required(strndup(text, length));
+}
 
-char *mem_strdup(const char *text) { return text ? required(strdup(text)) : NULL; }
+char *mem_strdup(const char *text) {
+    return text ? required(strdup(text)) : NULL;
+}
 
 char *mem_format(const char *format, ...) {
     char *text = NULL;
@@ -56,4 +68,6 @@ void *mem_take(void *variable) {
     return held;
 }
 
-void mem_drop(void *variable) { free(mem_take(variable)); }
+void mem_drop(void *variable) {
+    free(mem_take(variable));
+}

@@ -14,7 +14,10 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define UNUSED __attribute__((unused))
-#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#define CONTAINER_OF(pointer, type, member) ((type *)mem_before(pointer, offsetof(type, member)))
+static inline void *mem_before(const void *member, size_t offset) {
+    return (char *)member - offset;
+}
 
 /* `SCOPED(job) *job = ...` calls `job_drop(&job)` on every way out of the scope. Initialise at the
  * declaration, hand over with TAKE, and never `goto` past it. */

@@ -40,7 +40,9 @@ void steady_clock_init(struct steady_clock *steady, struct clock *source) {
     sync_init(&steady->mutex, NULL);
 }
 
-void steady_clock_destroy(struct steady_clock *steady) { sync_destroy(&steady->mutex, NULL); }
+void steady_clock_destroy(struct steady_clock *steady) {
+    sync_destroy(&steady->mutex, NULL);
+}
 
 void steady_clock_adopt(struct steady_clock *steady, int64_t offset_ms) {
     LOCKED(&steady->mutex);

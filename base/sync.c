@@ -37,9 +37,13 @@ pthread_mutex_t *sync_lock(pthread_mutex_t *mutex) {
     return mutex;
 }
 
-void sync_unlock(pthread_mutex_t *mutex) { must(pthread_mutex_unlock(mutex)); }
+void sync_unlock(pthread_mutex_t *mutex) {
+    must(pthread_mutex_unlock(mutex));
+}
 
-void sync_unlock_held(pthread_mutex_t **held) { sync_unlock(*held); }
+void sync_unlock_held(pthread_mutex_t **held) {
+    sync_unlock(*held);
+}
 
 /* Deadlines are in microseconds, so that rounding never ends a wait early. */
 int64_t sync_deadline(int64_t ms) {
@@ -61,8 +65,14 @@ void sync_wait(pthread_cond_t *cond, pthread_mutex_t *mutex) {
     must(pthread_cond_wait(cond, mutex));
 }
 
-void sync_wake_one(pthread_cond_t *cond) { must(pthread_cond_signal(cond)); }
+void sync_wake_one(pthread_cond_t *cond) {
+    must(pthread_cond_signal(cond));
+}
 
-void sync_wake_all(pthread_cond_t *cond) { must(pthread_cond_broadcast(cond)); }
+void sync_wake_all(pthread_cond_t *cond) {
+    must(pthread_cond_broadcast(cond));
+}
 
-void sync_join(pthread_t thread) { must(pthread_join(thread, NULL)); }
+void sync_join(pthread_t thread) {
+    must(pthread_join(thread, NULL));
+}

@@ -7,13 +7,17 @@
 
 #include "base/mem.h"
 
-bool text_equal(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
+bool text_equal(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
 
 bool text_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-bool text_is_digits(const char *text) { return *text && !text[strspn(text, "0123456789")]; }
+bool text_is_digits(const char *text) {
+    return *text && !text[strspn(text, "0123456789")];
+}
 
 size_t text_decode(const char *bytes, size_t length, int32_t *code) {
     int32_t decoded = 0;

@@ -77,9 +77,13 @@ const struct zone *zone_get(const char *name, tide_error *err) {
     return loaded;
 }
 
-const struct zone *zone_utc(void) { return &utc; }
+const struct zone *zone_utc(void) {
+    return &utc;
+}
 
-const char *zone_name(const struct zone *zone) { return zone->name; }
+const char *zone_name(const struct zone *zone) {
+    return zone->name;
+}
 
 struct zone_span zone_span_at(const struct zone *zone, int64_t utc_seconds) {
     return zone_table_span_at(&zone->table, utc_seconds);

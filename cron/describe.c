@@ -11,7 +11,9 @@ enum { MOST_CLOCK_TIMES = 4 };
 /* How the sentence ends so far, which decides how the next, coarser field joins on. */
 enum ending { NOTHING_YET, RECURRING, LISTED };
 
-static bool is_full(uint64_t set, enum field field) { return bit_count(set) == field_size(field); }
+static bool is_full(uint64_t set, enum field field) {
+    return bit_count(set) == field_size(field);
+}
 
 /* n if the set is every nth value from 0, evenly all the way round; otherwise 0. */
 static int period_of(uint64_t set, enum field field) {

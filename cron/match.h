@@ -21,12 +21,24 @@ struct cron {
     uint8_t week;     /* EVERY_WEEK, the k of `#k`, or LAST_WEEK. */
 };
 
-static inline uint64_t bit(int value) { return UINT64_C(1) << value; }
-static inline uint64_t bits_below(int value) { return bit(value) - 1; }
-static inline uint64_t bits_between(int low, int high) { return bit(high + 1) - bit(low); }
-static inline bool has_bit(uint64_t set, int value) { return (set >> value) & 1; }
-static inline int bit_count(uint64_t set) { return __builtin_popcountll(set); }
-static inline int lowest_bit(uint64_t set) { return __builtin_ctzll(set); } /* Not when empty. */
+static inline uint64_t bit(int value) {
+    return UINT64_C(1) << value;
+}
+static inline uint64_t bits_below(int value) {
+    return bit(value) - 1;
+}
+static inline uint64_t bits_between(int low, int high) {
+    return bit(high + 1) - bit(low);
+}
+static inline bool has_bit(uint64_t set, int value) {
+    return (set >> value) & 1;
+}
+static inline int bit_count(uint64_t set) {
+    return __builtin_popcountll(set);
+}
+static inline int lowest_bit(uint64_t set) {
+    return __builtin_ctzll(set);
+} /* Not when empty. */
 
 bool match_year(const struct cron *cron, int year);
 /* The first match at or after `from`, or NO_MATCH. */

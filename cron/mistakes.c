@@ -30,7 +30,9 @@ static bool is_alone(const struct reading *reading, const struct item *item) {
     return !strchr(reading->fields[item->field], ',');
 }
 
-static bool is_day_field(enum field field) { return field == DAY || field == WEEKDAY; }
+static bool is_day_field(enum field field) {
+    return field == DAY || field == WEEKDAY;
+}
 
 static void guess_fields(struct reading *reading, const char *const changes[FIELD_COUNT]) {
     reading->guess = reading_with(reading, changes);

@@ -46,7 +46,9 @@ struct cron *cron_parse(const char *expression, tide_error *err) {
     return cron;
 }
 
-void cron_free(struct cron *cron) { free(cron); }
+void cron_free(struct cron *cron) {
+    free(cron);
+}
 
 char *cron_correction(const char *expression) {
     tide_error ignored;

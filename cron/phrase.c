@@ -9,7 +9,9 @@ struct numbers numbers_of(uint64_t set) {
     return numbers;
 }
 
-void phrase_number(struct buf *out, int value) { buf_printf(out, "%d", value); }
+void phrase_number(struct buf *out, int value) {
+    buf_printf(out, "%d", value);
+}
 
 void phrase_ordinal(struct buf *out, int value) {
     static const char *const endings[] = {"th", "st", "nd", "rd"};

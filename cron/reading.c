@@ -3,7 +3,9 @@
 #include "base/buf.h"
 #include "base/text.h"
 
-void reading_drop(struct reading *reading) { free(TAKE(reading->guess)); }
+void reading_drop(struct reading *reading) {
+    free(TAKE(reading->guess));
+}
 
 char *reading_with(const struct reading *reading, const char *const changes[FIELD_COUNT]) {
     SCOPED(buf) out = {0};

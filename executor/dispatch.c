@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-static bool is_foreground(const struct run *run) { return run->trigger == TRIGGER_FOREGROUND; }
+static bool is_foreground(const struct run *run) {
+    return run->trigger == TRIGGER_FOREGROUND;
+}
 
 /* The run that the lane is busy with or will start next. With no daemon to execute the runs ahead
  * of it, a foreground run goes first instead of waiting for ever. */
@@ -49,7 +51,9 @@ static struct fronts find_fronts(const struct lanes *lanes, const struct dispatc
     return fronts;
 }
 
-static void fronts_drop(struct fronts *fronts) { free(fronts->runs); }
+static void fronts_drop(struct fronts *fronts) {
+    free(fronts->runs);
+}
 
 static bool is_ready(const struct run *run, const struct fronts *fronts,
                      const struct dispatch_view *view) {

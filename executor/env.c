@@ -11,15 +11,25 @@ struct tide_env env_open(struct host *host, size_t module, struct cancel *cancel
         .host = host, .settings = host_settings(host), .module = module, .cancel = cancel};
 }
 
-void tide_env_drop(struct tide_env *env) { settings_release(env->settings); }
+void tide_env_drop(struct tide_env *env) {
+    settings_release(env->settings);
+}
 
-const void *tide_config(const tide_env *env) { return env->settings->module_configs[env->module]; }
+const void *tide_config(const tide_env *env) {
+    return env->settings->module_configs[env->module];
+}
 
-void *tide_state(const tide_env *env) { return env->host->states[env->module]; }
+void *tide_state(const tide_env *env) {
+    return env->host->states[env->module];
+}
 
-int64_t tide_now_ms(const tide_env *env) { return clock_wall_ms(env->host->clock); }
+int64_t tide_now_ms(const tide_env *env) {
+    return clock_wall_ms(env->host->clock);
+}
 
-bool tide_continue(const tide_env *env, tide_error *err) { return cancel_check(env->cancel, err); }
+bool tide_continue(const tide_env *env, tide_error *err) {
+    return cancel_check(env->cancel, err);
+}
 
 bool tide_sleep(const tide_env *env, int64_t ms, tide_error *err) {
     return cancel_sleep(env->cancel, ms, err);
@@ -58,13 +68,17 @@ struct clock *env_clock(const tide_env *env) {
     return env->host->clock;
 }
 
-const struct zone *env_zone(const tide_env *env) { return env->settings->zone; }
+const struct zone *env_zone(const tide_env *env) {
+    return env->settings->zone;
+}
 
 struct db_pool *env_data(const tide_env *env) {
     return env->host->data;
 }
 
-const char *env_secret_key(const tide_env *env) { return env->settings->core->secret_key; }
+const char *env_secret_key(const tide_env *env) {
+    return env->settings->core->secret_key;
+}
 
 struct db *env_acquire_store(const tide_env *env, tide_error *err) {
     return db_acquire(env->host->store, env->cancel, err);

@@ -56,9 +56,13 @@ static void enter_phase(struct journal *journal, enum phase phase) {
     announce_mail(journal);
 }
 
-void journal_open(struct journal *journal) { enter_phase(journal, PHASE_OPEN); }
+void journal_open(struct journal *journal) {
+    enter_phase(journal, PHASE_OPEN);
+}
 
-void journal_close(struct journal *journal) { enter_phase(journal, PHASE_CLOSED); }
+void journal_close(struct journal *journal) {
+    enter_phase(journal, PHASE_CLOSED);
+}
 
 void journal_post_alarm(struct journal *journal, struct alarm *alarm) {
     LOCKED(&journal->mutex);
@@ -148,7 +152,9 @@ static void answer(struct journal *journal, const tide_error *failure) {
 
 /* The thread */
 
-static bool is_failing(const struct journal *journal) { return journal->failure.code != TIDE_OK; }
+static bool is_failing(const struct journal *journal) {
+    return journal->failure.code != TIDE_OK;
+}
 
 static void announce_health(struct journal *journal, const tide_error *failure) {
     bool fails = failure->code != TIDE_OK;
@@ -287,7 +293,9 @@ void journal_free(struct journal *journal) {
 
 /* What other threads ask of it */
 
-enum journal_role journal_role(const struct journal *journal) { return journal->role; }
+enum journal_role journal_role(const struct journal *journal) {
+    return journal->role;
+}
 
 bool journal_holds_lease(struct journal *journal) {
     return membership_holds_lease(&journal->ledger.membership);

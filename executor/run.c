@@ -77,11 +77,17 @@ bool run_is_live(const struct run *run) {
     return run->status == RUN_QUEUED || run->status == RUN_RUNNING;
 }
 
-bool run_is_scheduled(const struct run *run) { return run->trigger < TRIGGER_MANUAL; }
+bool run_is_scheduled(const struct run *run) {
+    return run->trigger < TRIGGER_MANUAL;
+}
 
-bool run_is_bare(const struct run *run) { return !*run->job; }
+bool run_is_bare(const struct run *run) {
+    return !*run->job;
+}
 
-const char *run_title(const struct run *run) { return run_is_bare(run) ? run->handler : run->job; }
+const char *run_title(const struct run *run) {
+    return run_is_bare(run) ? run->handler : run->job;
+}
 
 int run_compare_places(const struct run *a, const struct run *b) {
     return (a->first_id > b->first_id) - (a->first_id < b->first_id);

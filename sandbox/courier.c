@@ -58,7 +58,9 @@ static void hand_over(struct http_request *request, struct parcel *parcel) {
         http_respond(request, &response);
 }
 
-static void on_closed(uv_handle_t *timer) { free(timer->data); }
+static void on_closed(uv_handle_t *timer) {
+    free(timer->data);
+}
 
 static void on_due(uv_timer_t *timer) {
     struct delivery *delivery = timer->data;

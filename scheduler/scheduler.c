@@ -97,7 +97,9 @@ static const tide_field trigger_fields[] = {
     {0},
 };
 
-static const char *name_in(const void *values) { return ((const struct trigger *)values)->name; }
+static const char *name_in(const void *values) {
+    return ((const struct trigger *)values)->name;
+}
 
 static json_t *show_job(const tide_env *env, const void *values, tide_error *err) {
     SCOPED(db) *db = env_acquire_store(env, err);
@@ -122,7 +124,9 @@ struct change {
     size_t live_runs;
 };
 
-static void change_drop(struct change *change) { job_row_drop(&change->row); }
+static void change_drop(struct change *change) {
+    job_row_drop(&change->row);
+}
 
 static bool change_in_turn(struct turn *turn, void *arg, tide_error *err) {
     struct change *change = arg;

@@ -17,7 +17,9 @@ struct db_args db_batch_args(const struct db_batch *batch) {
     return (struct db_args){batch->values, batch->count};
 }
 
-void db_batch_drop(struct db_batch *batch) { free(batch->values); }
+void db_batch_drop(struct db_batch *batch) {
+    free(batch->values);
+}
 
 /* A short last chunk repeats its last id, so that one prepared statement serves every length. */
 static struct db_args fill_chunk(struct db_value chunk[CHUNK], struct db_args ids, size_t from) {

@@ -9,7 +9,9 @@
 
 enum { MOST_TRIES = 5, FIRST_PAUSE_MS = 10, LONGEST_PAUSE_MS = 200, RETRY_WITHIN_MS = 10000 };
 
-bool db_is_spoiled(const struct db *db) { return db->spoiled_by.code != TIDE_OK; }
+bool db_is_spoiled(const struct db *db) {
+    return db->spoiled_by.code != TIDE_OK;
+}
 
 bool db_blame(struct db *db, tide_error *err) {
     db_pool_blame(db->pool, err);

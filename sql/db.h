@@ -78,7 +78,9 @@ struct db_args {
                       sizeof((struct db_value[]){__VA_ARGS__}) / sizeof(struct db_value)})
 #define DB_NO_ARGS ((struct db_args){0})
 
-static inline struct db_value db_null(void) { return (struct db_value){.type = DB_NULL}; }
+static inline struct db_value db_null(void) {
+    return (struct db_value){.type = DB_NULL};
+}
 static inline struct db_value db_int(int64_t number) {
     return (struct db_value){.type = DB_INT, .number = number};
 }

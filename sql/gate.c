@@ -14,7 +14,9 @@ void gate_init(struct gate *gate, size_t places) {
     sync_init(&gate->mutex, NULL);
 }
 
-void gate_destroy(struct gate *gate) { sync_destroy(&gate->mutex, NULL); }
+void gate_destroy(struct gate *gate) {
+    sync_destroy(&gate->mutex, NULL);
+}
 
 static bool enter_or_queue(struct gate *gate, struct gate_waiter *waiter) {
     LOCKED(&gate->mutex);

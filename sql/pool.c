@@ -62,9 +62,13 @@ void db_pool_free(struct db_pool *pool) {
     free(pool);
 }
 
-enum db_dialect db_pool_dialect(const struct db_pool *pool) { return pool->driver->dialect; }
+enum db_dialect db_pool_dialect(const struct db_pool *pool) {
+    return pool->driver->dialect;
+}
 
-const char *db_pool_name(const struct db_pool *pool) { return pool->name; }
+const char *db_pool_name(const struct db_pool *pool) {
+    return pool->name;
+}
 
 bool db_pool_blame(const struct db_pool *pool, tide_error *err) {
     return tide_wrap(err, "database %s", pool->name);

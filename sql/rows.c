@@ -29,7 +29,9 @@ void db_rows_free(struct db_rows *rows) {
     free(rows);
 }
 
-void rows_set_columns(struct db_rows *rows, size_t columns) { rows->columns = columns; }
+void rows_set_columns(struct db_rows *rows, size_t columns) {
+    rows->columns = columns;
+}
 
 bool rows_add(struct db_rows *rows, const char *text, size_t length, tide_error *err) {
     if (rows->texts.length + rows->starts.length + length > DB_RESULT_LIMIT)
@@ -62,7 +64,9 @@ const char *db_get_text(const struct db_rows *rows, int column) {
     return start == NULL_CELL ? NULL : rows->texts.data + start;
 }
 
-bool db_is_null(const struct db_rows *rows, int column) { return !db_get_text(rows, column); }
+bool db_is_null(const struct db_rows *rows, int column) {
+    return !db_get_text(rows, column);
+}
 
 int64_t db_get_int(const struct db_rows *rows, int column) {
     const char *text = db_get_text(rows, column);

@@ -18,7 +18,9 @@ enum {
 
 static pthread_key_t thread_key;
 
-static void end_thread(UNUSED void *marker) { mysql_thread_end(); }
+static void end_thread(UNUSED void *marker) {
+    mysql_thread_end();
+}
 
 static void start_library(void) {
     mem_require(mysql_library_init(0, NULL, NULL) == 0);
@@ -164,9 +166,13 @@ static bool resume(struct db *db) {
 
 /* Transactions */
 
-static bool begin(struct db *db, tide_error *err) { return execute(db, "BEGIN", err); }
+static bool begin(struct db *db, tide_error *err) {
+    return execute(db, "BEGIN", err);
+}
 
-static bool commit(struct db *db, tide_error *err) { return execute(db, "COMMIT", err); }
+static bool commit(struct db *db, tide_error *err) {
+    return execute(db, "COMMIT", err);
+}
 
 static bool rollback(struct db *db, tide_error *err) {
     return db->broken || execute(db, "ROLLBACK", err);

@@ -32,7 +32,9 @@ void *server_prepare(struct db *db, const char *sql, size_t *placeholders, tide_
 }
 
 /* It is freed even if the server cannot be told. */
-void server_finalize(void *statement) { mysql_stmt_close(statement); }
+void server_finalize(void *statement) {
+    mysql_stmt_close(statement);
+}
 
 static MYSQL_BIND bind_text(const char *text) {
     return (MYSQL_BIND){

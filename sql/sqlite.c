@@ -69,7 +69,9 @@ static int pause_for_lock(void *arg, UNUSED int tries) {
     return sync_deadline(0) < link->deadline && cancel_sleep(db->cancel, 1, &cancelled);
 }
 
-static int is_cancelled(void *arg) { return cancel_is_raised(((struct db *)arg)->cancel); }
+static int is_cancelled(void *arg) {
+    return cancel_is_raised(((struct db *)arg)->cancel);
+}
 
 static bool fail_locked(struct db *db, tide_error *err) {
     return cancel_check(db->cancel, err) &&
@@ -194,7 +196,9 @@ static void *prepare(struct db *db, const char *sql, size_t *placeholders, tide_
     return statement;
 }
 
-static void finalize(void *statement) { sqlite3_finalize(statement); }
+static void finalize(void *statement) {
+    sqlite3_finalize(statement);
+}
 
 static int bind_value(sqlite3_stmt *statement, int place, struct db_value value) {
     switch (value.type) {

@@ -8,7 +8,9 @@
 
 #define BEIJING_OFFSET_MS (8 * HOUR_MS)
 
-static inline int64_t whole_second_ms(int64_t ms) { return floor_div(ms, SECOND_MS) * SECOND_MS; }
+static inline int64_t whole_second_ms(int64_t ms) {
+    return floor_div(ms, SECOND_MS) * SECOND_MS;
+}
 
 /* 2026-10-20 00:30:00 */
 static inline struct time_text beijing_text(int64_t ms) {

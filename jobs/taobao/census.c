@@ -61,4 +61,6 @@ bool census_matches_count(const struct census *census) {
     return census->call_count > 0 && (int64_t)census_distinct(census) >= census->calls[0].total;
 }
 
-size_t census_distinct(const struct census *census) { return HASH_COUNT(census->sightings); }
+size_t census_distinct(const struct census *census) {
+    return HASH_COUNT(census->sightings);
+}

@@ -42,7 +42,9 @@ void client_stop(void *state) {
     free(shared);
 }
 
-static struct shared *shared_of(const tide_env *env) { return tide_state(env); }
+static struct shared *shared_of(const tide_env *env) {
+    return tide_state(env);
+}
 
 bool client_settle(const tide_env *env, tide_error *err) {
     return governor_settle(shared_of(env)->governor, env, err);

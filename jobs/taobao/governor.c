@@ -61,7 +61,9 @@ static struct scope_name scope_name(const struct caller *caller, enum ban_scope 
 }
 
 /* Slots are waited for in real time, whatever clock the runs are given. */
-static int64_t monotonic_ms(void) { return clock_monotonic_ms(clock_system()); }
+static int64_t monotonic_ms(void) {
+    return clock_monotonic_ms(clock_system());
+}
 
 static int64_t shared_now_ms(const struct governor *governor) {
     return monotonic_ms() + governor->view.offset_ms;

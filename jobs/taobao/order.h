@@ -23,7 +23,9 @@ struct order {
 
 /* `trade` is whatever the gateway sent in the place of an order. */
 struct order order_read(json_t *trade);
-static inline bool order_has_id(const struct order *order) { return order->tid[0] != '?'; }
+static inline bool order_has_id(const struct order *order) {
+    return order->tid[0] != '?';
+}
 
 enum order_news {
     ORDER_OLDER,   /* Than the version held: ignore it. */

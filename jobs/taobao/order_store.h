@@ -74,4 +74,6 @@ struct order_store {
 /* The store that the configuration names. It lives no longer than `env`. */
 struct order_store *order_store_open(const tide_env *env);
 
-static inline void order_store_drop(struct order_store **store) { (*store)->close(*store); }
+static inline void order_store_drop(struct order_store **store) {
+    (*store)->close(*store);
+}

@@ -15,7 +15,9 @@ struct list_page {
     int64_t total;  /* Of the whole query, when this page was read. */
     json_t *trades; /* An array, owned. */
 };
-static inline void list_page_drop(struct list_page *page) { json_decref(page->trades); }
+static inline void list_page_drop(struct list_page *page) {
+    json_decref(page->trades);
+}
 
 /* Each of these reads the content of one API's reply into `out`. A reply that lacks what the API
  * promises is a failure: taking it for an empty page would lose orders. */

@@ -8,7 +8,9 @@
 const char *const sign_method_names[] = {
     [SIGN_HMAC_SHA256] = "hmac-sha256", [SIGN_HMAC_MD5] = "hmac", [SIGN_MD5] = "md5", NULL};
 
-static bool is_blank(const char *text) { return !text || !text[strspn(text, " \t\n\v\f\r")]; }
+static bool is_blank(const char *text) {
+    return !text || !text[strspn(text, " \t\n\v\f\r")];
+}
 
 /* Clients disagree on whether a blank value is signed, so none is ever sent. */
 static bool is_sent(const char *name, const json_t *value) {

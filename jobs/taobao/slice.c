@@ -19,7 +19,9 @@ struct page {
     size_t count;
 };
 
-static void page_drop(struct page *page) { list_page_drop(&page->reply); }
+static void page_drop(struct page *page) {
+    list_page_drop(&page->reply);
+}
 
 static int64_t page_size(const struct slice_reader *reader) {
     return FULL_PAGE >> reader->halvings;

@@ -17,7 +17,9 @@ struct query {
     bool use_has_next;
 };
 
-static void marks_drop(struct marks *marks) { free(marks->items); }
+static void marks_drop(struct marks *marks) {
+    free(marks->items);
+}
 
 static bool is_within_reach(const struct market *market, const struct order *order) {
     return order->created_seconds * SECOND_MS >=

@@ -12,7 +12,9 @@ enum { FIRST_SELLER_ID = 1001, RECENT_ORDERS = 10000 };
 /* A key starts with this and its seller id, so that finding its shop takes no search. */
 #define KEY_PREFIX "6100"
 
-static uint32_t seconds_of(int64_t ms) { return (uint32_t)(ms / SECOND_MS); }
+static uint32_t seconds_of(int64_t ms) {
+    return (uint32_t)(ms / SECOND_MS);
+}
 
 static uint32_t number_of(const struct market *market, const struct order *order) {
     return (uint32_t)(order - market->orders.items);

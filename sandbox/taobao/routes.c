@@ -12,7 +12,9 @@ enum { BATCH_LIMIT = 100000, SHIFT_LIMIT_SECONDS = 3650 * 86400 };
 
 static const tide_field no_fields[] = {{0}};
 
-static struct market *market_of(void *taobao) { return &((struct taobao *)taobao)->market; }
+static struct market *market_of(void *taobao) {
+    return &((struct taobao *)taobao)->market;
+}
 
 static struct shop *find_shop(const struct market *market, const char *seller_id, tide_error *err) {
     struct shop *shop = market_find_shop(market, seller_id);

@@ -6,7 +6,9 @@
 #include "base/json.h"
 #include "base/text.h"
 
-bool signature_ignores(const char *text) { return !text[strspn(text, " \t\n\v\f\r")]; }
+bool signature_ignores(const char *text) {
+    return !text[strspn(text, " \t\n\v\f\r")];
+}
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

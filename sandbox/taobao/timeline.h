@@ -12,8 +12,12 @@ struct marks {
     size_t count, capacity;
 };
 
-static inline uint32_t mark_seconds(uint64_t mark) { return (uint32_t)(mark >> 32); }
-static inline uint32_t mark_order(uint64_t mark) { return (uint32_t)mark; }
+static inline uint32_t mark_seconds(uint64_t mark) {
+    return (uint32_t)(mark >> 32);
+}
+static inline uint32_t mark_order(uint64_t mark) {
+    return (uint32_t)mark;
+}
 
 struct timeline {
     struct marks sorted, added, removed;

@@ -9,10 +9,13 @@
 
 #define PICK(dice, array) (array)[random_next(dice) % COUNT_OF(array)]
 
+/* Versions of clang-format disagree on the width of an emoji. */
+/* clang-format off */
 static const char *const titles[] = {
     "明前龙井 250g/罐 🍵",    "纯棉四件套 1.8m床",   "儿童雨靴 \"小黄鸭\" 🐤", "Type-C 快充线 2米",
     "手账本 A5 <点阵&横线>", "𠮷祥如意 陶瓷马克杯", "竹制砧板 大号\\加厚",
 };
+/* clang-format on */
 static const char *const skus[] = {"颜色分类:米白;尺码:M", "颜色分类:藏青", "", NULL};
 static const char *const buyers[] = {"t**", "小**", "爱**🌸", "z**", "海**"};
 static const char *const messages[] = {NULL, NULL, "请尽快发货，谢谢😊", "放门卫处", ""};

@@ -41,7 +41,9 @@ void writer_open_item(struct writer *writer, const char *name) {
         buf_add_text(out, out->data[out->length - 1] == '[' ? "{" : ",{");
 }
 
-void writer_close(struct writer *writer, const char *name) { end_member(writer, name, "}"); }
+void writer_close(struct writer *writer, const char *name) {
+    end_member(writer, name, "}");
+}
 
 static bool is_wrapped(const struct writer *writer, const char *name) {
     return writer->form != FORM_SIMPLE_JSON || text_equal(name, "error_response");

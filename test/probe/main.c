@@ -49,7 +49,9 @@ struct fan {
     atomic_int leaves;
 };
 
-static void count_leaf(UNUSED size_t index, void *arg) { ((struct fan *)arg)->leaves++; }
+static void count_leaf(UNUSED size_t index, void *arg) {
+    ((struct fan *)arg)->leaves++;
+}
 
 static void fan_out_again(UNUSED size_t index, void *arg) {
     struct fan *fan = arg;

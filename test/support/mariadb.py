@@ -55,6 +55,8 @@ def private_mariadb(*options: str) -> Iterator[str]:
             shutil.which("mariadbd") or "/usr/sbin/mariadbd", *common, "--bind-address=127.0.0.1",
             f"--port={port}", f"--socket={folder}/socket", f"--init-file={folder}/init.sql",
             f"--log-error={log}", "--skip-name-resolve", "--max-connections=500",
+            # As MariaDB 10 starts; 11 would make itself a certificate.
+            "--skip-ssl",
             # Not UTC, so that a test notices any use of the server's zone.
             "--default-time-zone=+08:00", *options,
         ], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

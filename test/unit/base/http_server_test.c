@@ -11,7 +11,9 @@
 
 static struct fixture server;
 
-static void start(void) { fixture_start(&server, (struct http_server_options){0}); }
+static void start(void) {
+    fixture_start(&server, (struct http_server_options){0});
+}
 
 static void say(int client, const char *text) {
     assert_int_equal(send(client, text, strlen(text), MSG_NOSIGNAL), strlen(text));
@@ -35,7 +37,8 @@ static const char *hear(int client, const char *ending) {
     size_t length = 0;
     ssize_t count = 0;
     do {
-        count = recv(client, heard + length, sizeof heard - 1 - length, 0);
+        /* Closing a loop's io_uring, as newer libuv has, interrupts a call that has a timeout. */
+        count = TEMP_FAILURE_RETRY(recv(client, heard + length, sizeof heard - 1 - length, 0));
         assert_true(count > 0 || (count == 0 && !ending));
         length += (size_t)count;
         heard[length] = '\0';
@@ -45,7 +48,9 @@ static const char *hear(int client, const char *ending) {
     return heard;
 }
 
-static const char *exchange(const char *request) { return hear(dial(request), NULL); }
+static const char *exchange(const char *request) {
+    return hear(dial(request), NULL);
+}
 
 static char *padded(const char *before, size_t count, const char *after) {
     char *text = mem_format("%s%*s%s", before, (int)count, "", after);

@@ -55,7 +55,9 @@ struct grid {
     atomic_int visits[30];
 };
 
-static void visit(size_t index, void *arg) { ((struct grid *)arg)->visits[index]++; }
+static void visit(size_t index, void *arg) {
+    ((struct grid *)arg)->visits[index]++;
+}
 
 static void visit_all(UNUSED size_t index, void *arg) {
     struct grid *grid = arg;

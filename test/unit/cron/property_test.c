@@ -17,7 +17,9 @@ struct model {
     int week; /* 0 for the last. */
 };
 
-static void model_drop(struct model *model) { buf_drop(&model->text); }
+static void model_drop(struct model *model) {
+    buf_drop(&model->text);
+}
 
 static int between(struct random *random, int low, int high) {
     return (int)random_between(random, low, high);

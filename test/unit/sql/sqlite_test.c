@@ -17,7 +17,9 @@ static struct stat status_of(const char *url, const char *suffix) {
     return status;
 }
 
-static void create_blobs(struct db *db) { run(db, "CREATE TABLE blob (id {serial}, bytes)"); }
+static void create_blobs(struct db *db) {
+    run(db, "CREATE TABLE blob (id {serial}, bytes)");
+}
 
 SQLITE_TEST(a_new_file_is_private_and_durable) {
     create_counters(f->db);

@@ -76,7 +76,9 @@ DB_TEST(writers_in_two_pools_lose_no_update) {
     assert_int_equal(number(db, TOTAL), WRITERS * WRITES_EACH);
 }
 
-static bool add_to_first(void *db, tide_error *err) { return try_run(db, ADD_TO_FIRST, err); }
+static bool add_to_first(void *db, tide_error *err) {
+    return try_run(db, ADD_TO_FIRST, err);
+}
 
 DB_TEST(a_lock_wait_runs_out) {
     create_counters(f->db);

@@ -11,9 +11,11 @@
 
 #include "base/error.h"
 
-#define TEST(name)                                                                       \
-    static void name(void **state);                                                      \
-    __attribute__((constructor)) static void name##_add(void) { test_add(#name, name); } \
+#define TEST(name)                                              \
+    static void name(void **state);                             \
+    __attribute__((constructor)) static void name##_add(void) { \
+        test_add(#name, name);                                  \
+    }                                                           \
     static void name(__attribute__((unused)) void **state)
 
 /* `call` is given `&err`, which these declare. */
