@@ -110,8 +110,9 @@ static bool read_fraction(const char *text, int *ms) {
     *ms = 0;
     if (*text == '\0')
         return true;
-    if (*text++ != '.' || *text == '\0')
+    if (text[0] != '.' || text[1] == '\0')
         return false;
+    text++;
     for (int weight = 100; isdigit((unsigned char)*text); weight /= 10)
         *ms += (*text++ - '0') * weight;
     return *text == '\0';
