@@ -17,24 +17,16 @@ struct query {
     bool use_has_next;
 };
 
-static void marks_drop(struct marks *marks) {
-    free(marks->items);
-}
-
 static bool is_within_reach(const struct market *market, const struct order *order) {
     return order->created_seconds * SECOND_MS >=
            market->now_ms - market->switches->reach_days * DAY_MS;
-}
-
-static bool require(struct call *call, const char *name) {
-    return call_param(call, name) || call_refuse_missing(call, name);
 }
 
 static bool read_window(struct call *call, struct query *query) {
     bool by_modified = call->api == API_INCREMENT;
     const char *start = by_modified ? "start_modified" : "start_created";
     const char *end = by_modified ? "end_modified" : "end_created";
-    if ((by_modified && !(require(call, start) && require(call, end))) ||
+    if ((by_modified && !(call_require(call, start) && call_require(call, end))) ||
         !call_read_seconds(call, start, &query->start_seconds) ||
         !call_read_seconds(call, end, &query->end_seconds))
         return false;
@@ -73,7 +65,7 @@ static bool read_query(struct call *call, struct query *query) {
                             .statuses = statuses_named(call_param(call, "status")),
                             .page_no = 1,
                             .page_size = DEFAULT_PAGE_SIZE};
-    if (!require(call, "fields") || !read_window(call, query) ||
+    if (!call_require(call, "fields") || !read_window(call, query) ||
         !call_read_number(call, "page_no", INT32_MAX, &query->page_no) ||
         !call_read_number(call, "page_size", PAGE_SIZE_LIMIT, &query->page_size) ||
         !call_read_flag(call, "use_has_next", &query->use_has_next))
@@ -102,17 +94,6 @@ static void find_matches(const struct call *call, const struct query *query, str
         if (query->types >> order->type & 1 && query->statuses >> order->listed.status & 1 &&
             is_within_reach(market, order))
             APPEND(found, marks[count]);
-    }
-}
-
-static void shuffle_ties(struct marks *found, struct random *random) {
-    for (size_t i = 1, first_tie = 0; i < found->count; i++) {
-        if (mark_seconds(found->items[i]) != mark_seconds(found->items[first_tie]))
-            first_tie = i;
-        int64_t other = random_between(random, (int64_t)first_tie, (int64_t)i);
-        uint64_t mark = found->items[i];
-        found->items[i] = found->items[other];
-        found->items[other] = mark;
     }
 }
 
@@ -184,7 +165,7 @@ bool api_list(struct call *call) {
     SCOPED(marks) found = {0};
     find_matches(call, &query, &found);
     if (market->switches->shuffle_ties)
-        shuffle_ties(&found, &market->random);
+        marks_shuffle_ties(&found, &market->random);
     write_page(call, &query, &found);
     if (!market->frozen && found.count > (size_t)query.page_size)
         disturb(market, &found);
@@ -194,7 +175,7 @@ bool api_list(struct call *call) {
 bool api_fullinfo(struct call *call) {
     struct market *market = call->market;
     int64_t tid = 0;
-    if (!require(call, "fields") || !require(call, "tid") ||
+    if (!call_require(call, "fields") || !call_require(call, "tid") ||
         !call_read_number(call, "tid", INT64_MAX, &tid))
         return false;
     struct order *order = market_find_order(market, tid);

@@ -6,3 +6,4 @@
 bool api_time(struct call *call);
 bool api_list(struct call *call); /* By `modified` or by `created`, as `call->api` says. */
 bool api_fullinfo(struct call *call);
+bool api_bills(struct call *call);

@@ -11,6 +11,7 @@ const char *const api_names[] = {
     [API_INCREMENT] = "taobao.trades.sold.increment.get",
     [API_SOLD] = "taobao.trades.sold.get",
     [API_FULLINFO] = "taobao.trade.fullinfo.get",
+    [API_BILLS] = "taobao.wlb.wms.cainiao.bill.query",
     [API_COUNT] = NULL,
 };
 
@@ -52,7 +53,9 @@ bool call_refuse(struct call *call, int64_t code, const char *sub_code, const ch
     return false;
 }
 
-bool call_refuse_missing(struct call *call, const char *name) {
+bool call_require(struct call *call, const char *name) {
+    if (call_param(call, name))
+        return true;
     FREED char *sub_msg = mem_format("%s is required", name);
     return call_refuse(call, 40, NULL, sub_msg);
 }

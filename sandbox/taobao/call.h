@@ -4,7 +4,7 @@
 #include "sandbox/taobao/market.h"
 #include "sandbox/taobao/writer.h"
 
-enum api { API_ANY, API_TIME, API_INCREMENT, API_SOLD, API_FULLINFO, API_COUNT };
+enum api { API_ANY, API_TIME, API_INCREMENT, API_SOLD, API_FULLINFO, API_BILLS, API_COUNT };
 extern const char *const api_names[]; /* "any", then the methods; ends with NULL. */
 
 enum { DEFAULT_PAGE_SIZE = 40 };
@@ -32,9 +32,10 @@ const char *call_param(const struct call *call, const char *name);
 
 /* Each sets the refusal and returns false. `sub_code` and `sub_msg` may be NULL. */
 bool call_refuse(struct call *call, int64_t code, const char *sub_code, const char *sub_msg);
-bool call_refuse_missing(struct call *call, const char *name);
 bool call_refuse_invalid(struct call *call, const char *name, const char *why);
 
+/* Refuses a call that lacks the parameter. */
+bool call_require(struct call *call, const char *name);
 /* Each leaves `value` alone if the parameter is absent, and refuses one that it cannot read. */
 bool call_read_number(struct call *call, const char *name, int64_t max, int64_t *value); /* >= 1 */
 bool call_read_flag(struct call *call, const char *name, bool *value);

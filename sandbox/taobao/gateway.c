@@ -19,6 +19,7 @@ static const struct {
     [API_INCREMENT] = {"trades_sold_increment_get_response", api_list, true},
     [API_SOLD] = {"trades_sold_get_response", api_list, true},
     [API_FULLINFO] = {"trade_fullinfo_get_response", api_fullinfo, true},
+    [API_BILLS] = {"wlb_wms_cainiao_bill_query_response", api_bills, true},
 };
 
 static bool read_params(struct call *call, const struct http_request *request) {

@@ -37,6 +37,7 @@ void market_drop(struct market *market) {
         free(market->shops.items[i].name);
         timeline_drop(&market->shops.items[i].by_created);
         timeline_drop(&market->shops.items[i].by_modified);
+        bills_drop(&market->shops.items[i].bills);
     }
     free(market->shops.items);
     free(market->orders.items);
@@ -47,6 +48,8 @@ void market_drop(struct market *market) {
 static void show_in_lists(struct market *market, uint32_t number, struct version version) {
     struct order *order = &market->orders.items[number];
     struct shop *shop = &market->shops.items[order->shop];
+    if (order->is_hidden)
+        return;
     if (version.revision < order->listed.revision)
         return; /* A later change overtook it. */
     if (order->listed.revision == 0)
@@ -67,6 +70,11 @@ void market_revise(struct market *market, struct order *order, struct revision r
     int64_t due_ms = market->now_ms + revision.lag_ms;
     agenda_add(&market->agenda, (struct event){due_ms, EVENT_LISTING, number, order->current});
     market->all_listed_ms = MAX(market->all_listed_ms, due_ms);
+}
+
+void market_reveal(struct market *market, struct order *order) {
+    order->is_hidden = false;
+    show_in_lists(market, number_of(market, order), order->current);
 }
 
 bool market_has_room(const struct market *market, int64_t orders, tide_error *err) {

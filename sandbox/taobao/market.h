@@ -3,8 +3,8 @@
 #pragma once
 
 #include "sandbox/taobao/agenda.h"
+#include "sandbox/taobao/bills.h"
 #include "sandbox/taobao/switches.h"
-#include "sandbox/taobao/timeline.h"
 #include "sandbox/taobao/trade_types.h"
 
 enum { SHOP_LIMIT = 5000, ORDER_LIMIT = 5000000, HISTORY_DAYS_LIMIT = 730 };
@@ -16,6 +16,7 @@ struct shop {
     bool key_is_dead;
     int64_t orders_per_day;
     struct timeline by_created, by_modified; /* Of what the lists show. */
+    struct bills bills;
 };
 
 struct market {
@@ -58,9 +59,12 @@ struct shop *market_find_shop(const struct market *market, const char *seller_id
 struct shop *market_shop_of_key(const struct market *market, const char *key);
 
 bool market_has_room(const struct market *market, int64_t orders, tide_error *err);
-/* Adds an order that stays as it is. `draft` gives its shop, type, flaw and time of creation. */
+/* Adds an order that stays as it is. `draft` gives its shop, type, flaw and time of creation,
+ * and whether it is hidden. */
 struct order *market_plant(struct market *market, struct order draft, struct revision first);
 void market_revise(struct market *market, struct order *order, struct revision revision);
+/* Lets the lists show a hidden order, with the times that it already has. */
+void market_reveal(struct market *market, struct order *order);
 /* Moves an order on as its buyer or seller would, with the lag and silence of the switches. */
 void market_step(struct market *market, struct order *order);
 

@@ -46,7 +46,8 @@ struct order {
     uint32_t revision_served_in_list, revision_served_in_full;
     uint16_t shop;
     uint8_t type;
-    uint8_t flaw;
+    uint8_t flaw : 7;
+    bool is_hidden : 1; /* From the lists; fullinfo still knows it. */
 };
 
 /* 19 digits, rising with `number`; the next few integers are free for sub-orders. */

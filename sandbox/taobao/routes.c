@@ -123,6 +123,7 @@ struct planting {
     tide_time created, modified;
     enum status status;
     enum flaw flaw;
+    bool hidden;
 };
 #define PLANTING(member) TIDE_FIELD(struct planting, member)
 static const tide_field planting_fields[] = {
@@ -136,6 +137,7 @@ static const tide_field planting_fields[] = {
      .help = "Of each order"},
     {PLANTING(lag_ms), .max = LAG_LIMIT_MS, .help = "Until the lists show them"},
     {PLANTING(flaw), .choices = flaw_names, .help = "What is wrong with each"},
+    {PLANTING(hidden), .help = "No list shows them until they are revealed"},
     {0},
 };
 
@@ -151,7 +153,8 @@ static json_t *plant_orders(void *taobao, const void *input, tide_error *err) {
     int64_t span_ms = planting->count * planting->step_seconds * SECOND_MS;
     const struct shop *shop = find_shop(market, planting->seller_id, err);
     struct order draft = {.created_seconds = (uint32_t)(created_ms / SECOND_MS),
-                          .flaw = planting->flaw};
+                          .flaw = planting->flaw,
+                          .is_hidden = planting->hidden};
     if (!shop || !check_time(MIN(created_ms, modified_ms), err) ||
         !check_time(MAX(created_ms, modified_ms) + span_ms, err) ||
         !market_has_room(market, planting->count, err) ||
@@ -200,6 +203,99 @@ static json_t *change_order(void *taobao, const void *input, tide_error *err) {
     if (change->repair)
         order->flaw = FLAW_NONE;
     return order_to_json(market, order);
+}
+
+struct revealing {
+    const char *tid;
+};
+static const tide_field revealing_fields[] = {
+    {TIDE_FIELD(struct revealing, tid), .format = TIDE_ID, .required = true, .help = "The order"},
+    {0},
+};
+
+static json_t *reveal_order(void *taobao, const void *input, tide_error *err) {
+    struct market *market = market_of(taobao);
+    struct order *order = find_order(market, ((const struct revealing *)input)->tid, err);
+    if (!order)
+        return NULL;
+    market_reveal(market, order);
+    return order_to_json(market, order);
+}
+
+enum code_form { CODE_AS_GIVEN, CODE_SUB_ORDER, CODE_SUFFIXED };
+static const char *const code_form_names[] = {"as_given", "sub_order", "suffixed", NULL};
+
+struct billing {
+    const char *seller_id;
+    tide_texts codes;
+    enum code_form form;
+    bool together;
+    int64_t order_source, order_type, step_seconds;
+    tide_time modified;
+};
+#define BILLING(member) TIDE_FIELD(struct billing, member)
+static const tide_field billing_fields[] = {
+    {BILLING(seller_id), .format = TIDE_ID, .required = true, .help = "The shop"},
+    {BILLING(codes), .max = BATCH_LIMIT, .help = "Order numbers; with none, a stock movement"},
+    {BILLING(form), .choices = code_form_names, .help = "How the bills write them"},
+    {BILLING(together), .help = "One bill for all of them, not one for each"},
+    {BILLING(order_source), .fallback = "201", .max = 999, .help = "The sales channel"},
+    {BILLING(order_type), .fallback = "201", .max = 999, .help = "What the warehouse does"},
+    {BILLING(modified), .help = "Of the first; else now"},
+    {BILLING(step_seconds), .max = 86400, .help = "From each bill to the next"},
+    {0},
+};
+
+static json_t *write_code(const struct market *market, const char *given, enum code_form form,
+                          tide_error *err) {
+    if (form != CODE_SUB_ORDER)
+        return json_sprintf("%s%s", given, form == CODE_SUFFIXED ? "-1" : "");
+    const struct order *order = find_order(market, given, err);
+    if (!order)
+        return NULL;
+    struct trade trade;
+    trade_invent(&trade, market, order, order->current);
+    return json_sprintf("%" PRId64, trade.items[trade.item_count - 1].oid);
+}
+
+static json_t *write_codes(const struct market *market, const struct billing *billing,
+                           tide_error *err) {
+    json_auto_t *codes = json_array();
+    for (size_t i = 0; i < billing->codes.count; i++) {
+        json_t *code = write_code(market, billing->codes.items[i], billing->form, err);
+        if (!code)
+            return NULL;
+        json_push(codes, code);
+    }
+    return json_incref(codes);
+}
+
+static json_t *plant_bills(void *taobao, const void *input, tide_error *err) {
+    const struct billing *billing = input;
+    const struct market *market = market_of(taobao);
+    bool is_one = billing->together || billing->codes.count == 0;
+    size_t count = is_one ? 1 : billing->codes.count;
+    int64_t modified_ms = given_or(billing->modified, market->now_ms);
+    struct shop *shop = find_shop(market, billing->seller_id, err);
+    if (!shop || !check_time(modified_ms, err) ||
+        !check_time(modified_ms + (int64_t)count * billing->step_seconds * SECOND_MS, err))
+        return NULL;
+    if (shop->bills.count + count > BILL_LIMIT) {
+        tide_fail(err, TIDE_TOO_LARGE, "that would make more than %d bills", BILL_LIMIT);
+        return NULL;
+    }
+    json_t *codes = write_codes(market, billing, err);
+    if (!codes)
+        return NULL;
+    struct bill bill = {.source = billing->order_source,
+                        .type = billing->order_type,
+                        .modified_seconds = (uint32_t)(modified_ms / SECOND_MS)};
+    for (size_t i = 0; i < count; i++) {
+        bill.codes = is_one ? json_incref(codes) : json_pack("[O]", json_array_get(codes, i));
+        bills_add(&shop->bills, bill);
+        bill.modified_seconds += (uint32_t)billing->step_seconds;
+    }
+    return json_pack("{s:o}", "codes", codes);
 }
 
 struct inquiry {
@@ -328,6 +424,9 @@ const struct control_route taobao_routes[] = {
     {"POST", "/sandbox/keys/replace", replace_key, TIDE_TABLE(struct seller, seller_fields)},
     {"POST", "/sandbox/orders", plant_orders, TIDE_TABLE(struct planting, planting_fields)},
     {"POST", "/sandbox/orders/change", change_order, TIDE_TABLE(struct change, change_fields)},
+    {"POST", "/sandbox/orders/reveal", reveal_order,
+     TIDE_TABLE(struct revealing, revealing_fields)},
+    {"POST", "/sandbox/bills", plant_bills, TIDE_TABLE(struct billing, billing_fields)},
     {"GET", "/sandbox/truth", tell_truth, TIDE_TABLE(struct inquiry, inquiry_fields)},
     {"POST", "/sandbox/freeze", freeze, {no_fields, 0}},
     {"GET", "/sandbox/clock", read_clock, {no_fields, 0}},

@@ -8,6 +8,21 @@ static uint64_t mark_of(uint32_t seconds, uint32_t order) {
     return (uint64_t)seconds << 32 | order;
 }
 
+void marks_drop(struct marks *marks) {
+    free(marks->items);
+}
+
+void marks_shuffle_ties(struct marks *marks, struct random *random) {
+    for (size_t i = 1, first_tie = 0; i < marks->count; i++) {
+        if (mark_seconds(marks->items[i]) != mark_seconds(marks->items[first_tie]))
+            first_tie = i;
+        int64_t other = random_between(random, (int64_t)first_tie, (int64_t)i);
+        uint64_t mark = marks->items[i];
+        marks->items[i] = marks->items[other];
+        marks->items[other] = mark;
+    }
+}
+
 static int compare_marks(const void *a, const void *b) {
     return (*(const uint64_t *)a > *(const uint64_t *)b) -
            (*(const uint64_t *)a < *(const uint64_t *)b);

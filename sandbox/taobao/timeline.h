@@ -6,11 +6,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/random.h"
+
 /* A mark is a time in seconds above an order's number, so marks sort by time. */
 struct marks {
     uint64_t *items;
     size_t count, capacity;
 };
+void marks_drop(struct marks *marks);
+/* Reorders the marks within each run of one second. */
+void marks_shuffle_ties(struct marks *marks, struct random *random);
 
 static inline uint32_t mark_seconds(uint64_t mark) {
     return (uint32_t)(mark >> 32);

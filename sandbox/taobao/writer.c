@@ -20,6 +20,14 @@ static void begin_member(struct writer *writer, const char *name) {
         add_between(out, out->data[out->length - 1] == '{' ? "\"" : ",\"", name, "\":");
 }
 
+static void begin_item(struct writer *writer, const char *name) {
+    struct buf *out = &writer->text;
+    if (writer->form == FORM_XML)
+        begin_member(writer, name);
+    else if (out->data[out->length - 1] != '[')
+        buf_add_char(out, ',');
+}
+
 static void end_member(struct writer *writer, const char *name, const char *json_ending) {
     if (writer->form == FORM_XML)
         add_between(&writer->text, "</", name, ">");
@@ -34,11 +42,9 @@ void writer_open(struct writer *writer, const char *name) {
 }
 
 void writer_open_item(struct writer *writer, const char *name) {
-    struct buf *out = &writer->text;
-    if (writer->form == FORM_XML)
-        begin_member(writer, name);
-    else
-        buf_add_text(out, out->data[out->length - 1] == '[' ? "{" : ",{");
+    begin_item(writer, name);
+    if (writer->form != FORM_XML)
+        buf_add_char(&writer->text, '{');
 }
 
 void writer_close(struct writer *writer, const char *name) {
@@ -76,9 +82,8 @@ void writer_close_list(struct writer *writer, const char *name) {
     end_member(writer, name, writer->form == FORM_JSON ? "]}" : "]");
 }
 
-void writer_text(struct writer *writer, const char *name, const char *value) {
+static void end_with_text(struct writer *writer, const char *name, const char *value) {
     bool is_xml = writer->form == FORM_XML;
-    begin_member(writer, name);
     buf_add_text(&writer->text, is_xml ? "" : "\"");
     while (*value) {
         size_t plain = strcspn(value, is_xml ? "<>&" : "\"\\/");
@@ -88,6 +93,16 @@ void writer_text(struct writer *writer, const char *name, const char *value) {
             buf_printf(&writer->text, is_xml ? "&#%d;" : "\\%c", *value++);
     }
     end_member(writer, name, "\"");
+}
+
+void writer_text(struct writer *writer, const char *name, const char *value) {
+    begin_member(writer, name);
+    end_with_text(writer, name, value);
+}
+
+void writer_text_item(struct writer *writer, const char *name, const char *value) {
+    begin_item(writer, name);
+    end_with_text(writer, name, value);
 }
 
 void writer_literal(struct writer *writer, const char *name, const char *json) {

@@ -25,5 +25,6 @@ void writer_open_list(struct writer *writer, const char *name, const char *item_
 void writer_close_list(struct writer *writer, const char *name);
 
 void writer_text(struct writer *writer, const char *name, const char *value);
+void writer_text_item(struct writer *writer, const char *name, const char *value); /* In a list. */
 void writer_number(struct writer *writer, const char *name, int64_t value);
 void writer_literal(struct writer *writer, const char *name, const char *json); /* Such as true. */

@@ -22,6 +22,7 @@ from support.sandbox import Sandbox, SandboxError, parse_stamp, sandbox_binary, 
 INCREMENT = "taobao.trades.sold.increment.get"
 SOLD = "taobao.trades.sold.get"
 FULLINFO = "taobao.trade.fullinfo.get"
+BILLS = "taobao.wlb.wms.cainiao.bill.query"
 TIME = "taobao.time.get"
 SHOP = "1001"
 FORM = {"Content-Type": "application/x-www-form-urlencoded;charset=utf-8"}
@@ -77,6 +78,12 @@ class Client:
         window = {"start_modified": self.past - HOUR / 2, "end_modified": self.past + HOUR / 2}
         return self.call(INCREMENT, **{**window, **given})
 
+    def billed(self, **given):
+        """Asks for the bills of the hour around `past`."""
+        window = {"start_modified_time": self.past - HOUR / 2,
+                  "end_modified_time": self.past + HOUR / 2}
+        return self.call(BILLS, **{**window, **given})
+
     def trade(self, tid, fields):
         return self.call(FULLINFO, tid=tid, fields=fields)["trade"]
 
@@ -88,6 +95,16 @@ def trades(reply):
 
 def tids(reply):
     return [str(trade["tid"]) for trade in trades(reply)]
+
+
+def bills(reply):
+    assert "code" not in reply, reply
+    items = reply.get("order_info_list", {}).get("cainiao_bill_query_orderinfolist", [])
+    return [item["order_info"] for item in items]
+
+
+def codes(reply):
+    return [code for bill in bills(reply) for code in bill["order_source_codes"]["string"]]
 
 
 def eventually(condition):
@@ -517,6 +534,47 @@ def test_bad_control_input_is_refused_with_its_cause(box, act, words):
 def test_the_command_line_explains_itself(words, status, said):
     ran = subprocess.run([sandbox_binary(), *words], capture_output=True, text=True, timeout=30)
     assert ran.returncode == status and said in ran.stdout + ran.stderr
+
+
+def test_a_hidden_order_is_in_no_list_until_it_surfaces_with_its_old_times(box, top):
+    (tid,) = box.plant_hidden(SHOP, created=top.past)
+    box.change(tid, modified=top.past + SECOND)
+    assert tids(top.changed()) == tids(top.call(SOLD)) == []
+    assert top.trade(tid, "tid") == {"tid": int(tid)}
+    assert [order["tid"] for order in box.truth()] == [tid]
+    box.reveal(tid)
+    assert tids(top.call(SOLD)) == [tid]
+    assert trades(top.changed(fields="modified")) == [{"modified": stamp(top.past + SECOND)}]
+
+
+def test_bills_come_fifty_to_a_page_within_their_shop_and_window(box, top):
+    planted = box.bill(SHOP, box.plant(SHOP, 70), modified=top.past, step_seconds=1)
+    box.bill(SHOP, ["1"], modified=top.past - HOUR)
+    box.bill("1002", ["2"], modified=top.past)
+    pages = [top.billed(page_no=number) for number in (1, 2, 3)]
+    assert [(page["total_count"], len(bills(page))) for page in pages] == [
+        (70, 50), (70, 20), (70, 0)]
+    assert codes(pages[0]) + codes(pages[1]) == planted[::-1]
+    assert len({bill["cn_order_code"] for page in pages for bill in bills(page)}) == 70
+    assert top.billed(page_size=51)["sub_code"] == "isv.invalid-parameter:page_size"
+    assert top.billed(end_modified_time=None)["code"] == 40
+
+
+def test_bills_name_sub_orders_suffixed_codes_other_channels_and_nothing(box, top):
+    planted = box.plant(SHOP, 20)
+    oids = box.bill(SHOP, planted, form="sub_order", together=True, modified=top.past)
+    assert oids != planted
+    assert oids == [str(top.trade(tid, "orders")["orders"]["order"][-1]["oid"]) for tid in planted]
+    box.bill(SHOP, planted[:1], form="suffixed", order_source=213, modified=top.past)
+    box.bill(SHOP, ["JD<7>"], order_source=203, modified=top.past)
+    box.bill(SHOP, order_type=601, modified=top.past)
+    assert [(bill.get("order_source"), bill.get("order_source_codes"))
+            for bill in bills(top.billed())] == [
+        (None, None), (203, {"string": ["JD<7>"]}), (213, {"string": [planted[0] + "-1"]}),
+        (201, {"string": oids})]
+    assert top.billed(order_type=601)["total_count"] == 1
+    xml = top.raw(BILLS, format="xml", start_modified_time=top.past, end_modified_time=top.past)
+    assert "JD<7>" in [code.text for code in ElementTree.fromstring(xml).iter("string")]
 
 
 def test_an_interrupt_ends_it_cleanly(box):

@@ -8,6 +8,7 @@ import time
 import urllib.error
 import urllib.parse
 import urllib.request
+from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
@@ -104,6 +105,18 @@ class Sandbox:
 
     def change(self, tid: str, **values: Any) -> Json:
         return self.control("POST", "orders/change", tid=tid, **values)
+
+    def plant_hidden(self, seller_id: str, count: int = 1, **values: Any) -> list[str]:
+        """Orders that fullinfo knows and no list shows, until `reveal`. Returns their tids."""
+        return self.plant(seller_id, count, hidden=True, **values)
+
+    def reveal(self, tid: str) -> None:
+        """A hidden order surfaces in the lists, with its old `created` and `modified`."""
+        self.control("POST", "orders/reveal", tid=tid)
+
+    def bill(self, seller_id: str, codes: Sequence[str] = (), **values: Any) -> list[str]:
+        """A Cainiao bill for each code, or one stock movement. Returns the codes as billed."""
+        return self.control("POST", "bills", seller_id=seller_id, codes=codes, **values)["codes"]
 
     def switch(self, **switches: Any) -> None:
         """Leaves the other switches as they are; None restores a default."""
