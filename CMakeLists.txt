@@ -46,7 +46,7 @@ tide_library(tide_sql FOLDERS sql USES tide_base PkgConfig::sqlite PkgConfig::my
 tide_library(tide_conf FOLDERS conf USES tide_base PkgConfig::yaml)
 tide_library(tide_executor FOLDERS executor USES tide_cron tide_sql tide_conf)
 tide_library(tide_scheduler FOLDERS scheduler USES tide_executor)
-tide_library(tide_jobs FOLDERS jobs/* USES tide_executor)
+tide_library(tide_jobs FOLDERS jobs/* USES tide_executor ${CSV_LIBRARY})
 tide_library(tide_app FOLDERS app USES tide_scheduler)
 tide_library(tide_demo FOLDERS app/demo USES tide_app tide_jobs)
 tide_library(tide_sandbox FOLDERS sandbox sandbox/* USES tide_base ZLIB::ZLIB)

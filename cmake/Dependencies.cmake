@@ -10,6 +10,8 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_search_module(mysql REQUIRED IMPORTED_TARGET mysqlclient libmariadb)
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 
 # Debian 13 has llhttp as a library; Debian 12 has only its C source, in node-llhttp.
