@@ -36,7 +36,7 @@ struct exchange {
     struct task task;
     struct api *api;
     struct http_request *request;
-    struct operation operation;
+    struct operation_call call;
     char *reply; /* NULL if it failed. */
     tide_error err;
     struct exchange *prev, *next;
@@ -50,10 +50,10 @@ static void respond_json(struct http_request *request, int status, const char *t
 static void perform(struct task *task) {
     struct exchange *exchange = CONTAINER_OF(task, struct exchange, task);
     struct api *api = exchange->api;
-    json_auto_t *input = route_input(exchange->operation.spec, exchange->request, &exchange->err);
+    json_auto_t *input = exchange->call.input =
+        route_input(exchange->call.operation.spec, exchange->request, &exchange->err);
     json_auto_t *reply =
-        input ? operation_call(api->host, exchange->operation, input, &api->closing, &exchange->err)
-              : NULL;
+        input ? operation_perform(&exchange->call, &api->closing, &exchange->err) : NULL;
     exchange->reply = reply ? json_write(reply) : NULL;
     sync_lock(&api->mutex);
     DL_APPEND(api->finished, exchange);
@@ -79,9 +79,9 @@ static void close_if_done(struct api *api) {
 }
 
 static void finish(struct exchange *exchange) {
-    const tide_operation *spec = exchange->operation.spec;
+    const tide_operation *spec = exchange->call.operation.spec;
     if (exchange->reply) {
-        respond_json(exchange->request, spec->status ? spec->status : 200, exchange->reply);
+        respond_json(exchange->request, exchange->call.status, exchange->reply);
     } else {
         if (exchange->err.code == TIDE_FAILED)
             log_error("%s: %s", spec->route, exchange->err.text);
@@ -159,7 +159,10 @@ static void on_request(struct http_request *request, void *arg) {
     } else {
         struct exchange *exchange = mem_alloc(sizeof *exchange);
         *exchange = (struct exchange){
-            .task.run = perform, .api = api, .request = request, .operation = *operation};
+            .task.run = perform,
+            .api = api,
+            .request = request,
+            .call = {.host = api->host, .operation = *operation, .actor = "api:token"}};
         api->in_hand++;
         pool_submit(api->threads, &exchange->task);
     }

@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/charset.h"
 #include "base/field_parse.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -135,13 +137,30 @@ static json_t *read_secret(tide_error *err) {
     return json_text(secret);
 }
 
+static json_t *read_file(const tide_field *field, const char *path, tide_error *err) {
+    SCOPED(buf) bytes = {0};
+    size_t limit = field->max ? (size_t)field->max : SECRET_LIMIT;
+    if (!file_read(text_equal(path, "-") ? "/dev/stdin" : path, limit, &bytes, err))
+        return NULL;
+    FREED char *text = charset_to_utf8(&bytes, err);
+    return text ? json_text(text) : NULL;
+}
+
+static json_t *read_value(const tide_field *field, const char *text, tide_error *err) {
+    if (field->format == TIDE_FILE)
+        return read_file(field, text, err);
+    if (field->format == TIDE_SECRET && text_equal(text, "-"))
+        return read_secret(err);
+    if (text_is_utf8(text, strlen(text)))
+        return json_text(text);
+    tide_fail(err, TIDE_INVALID, "is not UTF-8");
+    return NULL;
+}
+
 static bool set_field(json_t *input, const tide_field *field, const char *text, tide_error *err) {
     if (json_object_get(input, field->name))
         return tide_fail(err, TIDE_INVALID, "%s: is given twice", field->name);
-    if (!text_is_utf8(text, strlen(text)))
-        return tide_fail(err, TIDE_INVALID, "%s: is not UTF-8", field->name);
-    bool is_piped = field->format == TIDE_SECRET && text_equal(text, "-");
-    json_t *value = is_piped ? read_secret(err) : json_text(text);
+    json_t *value = read_value(field, text, err);
     if (!value)
         return tide_wrap(err, "%s", field->name);
     json_put(input, field->name, value);
@@ -159,7 +178,17 @@ static bool set_option(json_t *input, const tide_operation *spec, const struct t
 
 static bool set_argument(json_t *input, const tide_operation *spec, const char **names,
                          const char *text, tide_error *err) {
-    FREED char *name = text_next_word(names);
+    const char *rest = *names;
+    FREED char *name = text_next_word(&rest);
+    char *dots = name ? strstr(name, "...") : NULL;
+    if (dots) { /* It takes this word and all that follow. */
+        *dots = '\0';
+        if (!json_is_array(json_object_get(input, name)))
+            json_put(input, name, json_array());
+        json_push(json_object_get(input, name), json_text(text));
+        return true;
+    }
+    *names = rest;
     const tide_field *field = name ? field_find(spec->input.fields, name) : NULL;
     if (!field) /* The word is not shown: it may be a secret. */
         return tide_fail(err, TIDE_INVALID,

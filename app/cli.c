@@ -1,5 +1,6 @@
 /* The command line: finds the command, reads the configuration, and reports how it went. */
 #include <malloc.h>
+#include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include "app/api_config.h"
 #include "app/arguments.h"
 #include "app/command.h"
+#include "app/foreground.h"
 #include "app/help.h"
 #include "app/operation.h"
 #include "app/print.h"
@@ -127,16 +129,39 @@ static const char *config_file(const struct arguments *arguments) {
     return named ? named : access(usual, F_OK) == 0 ? usual : NULL;
 }
 
+struct performance {
+    struct operation_call call;
+    json_t *reply;
+    tide_error *err;
+};
+
+static void perform(struct cancel *stopped, void *arg) {
+    struct performance *performance = arg;
+    performance->reply = operation_perform(&performance->call, stopped, performance->err);
+}
+
 static int call_operation(const struct invocation *invocation, struct operation operation,
                           json_t *input, tide_error *err) {
     struct host *host = invocation->host;
-    if (!host_visit(host, err))
-        return EXIT_FAILURE;
-    json_auto_t *reply = operation_call(host, operation, input, NULL, err);
+    struct performance performance = {{host, operation, input, invocation->actor, 0}, NULL, err};
+    if (operation.spec->executes)
+        foreground_do(host, perform, &performance, err);
+    else if (host_visit(host, err))
+        perform(NULL, &performance);
+    json_auto_t *reply = performance.reply;
     if (!reply)
         return EXIT_FAILURE;
+    err->code = TIDE_OK;
     print_reply(reply, operation.spec->columns, invocation->wants_json);
-    return EXIT_SUCCESS;
+    return json_is_false(json_object_get(reply, "ok")) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+/* Under sudo, the person is more telling than the account. */
+static char *name_actor(void) {
+    const struct passwd *account = getpwuid(getuid());
+    const char *person = getenv("SUDO_USER");
+    return mem_format("cli:%s%s%s", person ? person : "", person ? " as " : "",
+                      account ? account->pw_name : "unknown");
 }
 
 static int run(const struct cli *cli, size_t index, tide_error *err) {
@@ -153,7 +178,8 @@ static int run(const struct cli *cli, size_t index, tide_error *err) {
         field_parse(spec->input, input, &(struct field_context){.zone = settings->zone}, err);
     if (!values)
         return EXIT_FAILURE;
-    struct invocation invocation = {host, cli->arguments.json};
+    FREED char *actor = name_actor();
+    struct invocation invocation = {host, cli->arguments.json, actor};
     if (index < cli->command_count)
         return cli->commands[index]->main(&invocation, values, err);
     return call_operation(&invocation, cli->operations[index - cli->command_count], input, err);

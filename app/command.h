@@ -24,6 +24,7 @@ struct program {
 struct invocation {
     struct host *host; /* With the configuration read, and no store open yet. */
     bool wants_json;
+    const char *actor; /* Who typed it, for the audit record. */
 };
 
 /* tide_main, with more to choose. */

@@ -28,7 +28,7 @@ static void add_synopsis(struct buf *out, const tide_operation *spec) {
     const char *names = spec->arguments;
     for (char *name; (name = text_next_word(&names)); free(name)) {
         const tide_field *field = field_find(spec->input.fields, name);
-        bool is_optional = field && !field->required;
+        bool is_optional = !field || !field->required; /* "ids..." names no field as it stands. */
         buf_add_text(out, is_optional ? " [" : " ");
         add_upper(out, name);
         buf_add_text(out, is_optional ? "]" : "");
@@ -80,7 +80,7 @@ static void print_fields(const char *title, const tide_field *fields, bool as_fl
             add_upper(&term, json_get_text(field, "type"));
         SCOPED(buf) meaning = {0};
         add_meaning(&meaning, field);
-        if (as_flags && fields[index].format == TIDE_SECRET)
+        if (as_flags && (fields[index].format == TIDE_SECRET || fields[index].format == TIDE_FILE))
             buf_add_text(&meaning, "; - reads it from standard input");
         add_row(rows, buf_text(&term), buf_text(&meaning));
     }

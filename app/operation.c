@@ -16,11 +16,15 @@ struct operation *operations_of(struct modules modules) {
     return all;
 }
 
-json_t *operation_call(struct host *host, struct operation operation, json_t *input,
-                       struct cancel *cancel, tide_error *err) {
-    SCOPED(tide_env) env = env_open(host, operation.module, cancel);
-    env.input = input;
+json_t *operation_perform(struct operation_call *call, struct cancel *cancel, tide_error *err) {
+    const tide_operation *spec = call->operation.spec;
+    call->status = spec->status ? spec->status : 200;
+    SCOPED(tide_env) env = env_open(call->host, call->operation.module, cancel);
+    env.input = call->input;
+    env.actor = call->actor;
+    env.action = spec->command;
+    env.reply_status = &call->status;
     struct field_context context = {.zone = env.settings->zone};
-    FIELDS void *values = field_parse(operation.spec->input, input, &context, err);
-    return values ? operation.spec->run(&env, values, err) : NULL;
+    FIELDS void *values = field_parse(spec->input, call->input, &context, err);
+    return values ? spec->run(&env, values, err) : NULL;
 }

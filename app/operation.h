@@ -11,6 +11,13 @@ struct operation {
 /* The program's operations, ending with one whose `spec` is NULL. The caller frees the array. */
 struct operation *operations_of(struct modules modules);
 
-/* Checks `input` against the operation's table, and runs it. */
-json_t *operation_call(struct host *host, struct operation operation, json_t *input,
-                       struct cancel *cancel, tide_error *err);
+struct operation_call {
+    struct host *host;
+    struct operation operation;
+    json_t *input;
+    const char *actor; /* Who asks, for the audit record. */
+    int status;        /* Set by the call: the HTTP status of a good reply. */
+};
+
+/* Checks the input against the operation's table, and runs it. */
+json_t *operation_perform(struct operation_call *call, struct cancel *cancel, tide_error *err);

@@ -74,9 +74,18 @@ static bool add_variables(json_t *input, const char *pattern, const char *path, 
     return true;
 }
 
+static json_t *read_body(const tide_operation *spec, const struct http_request *request,
+                         tide_error *err) {
+    if (!spec->body)
+        return json_read_typed(request->body, request->body_length, err);
+    json_t *value = json_read_typed_value(request->body, request->body_length, err);
+    return json_is_array(value) ? json_pack("{so}", spec->body, value)
+                                : json_require_object(value, err);
+}
+
 json_t *route_input(const tide_operation *spec, const struct http_request *request,
                     tide_error *err) {
-    json_auto_t *input = json_read_typed(request->body, request->body_length, err);
+    json_auto_t *input = read_body(spec, request, err);
     if (!input) {
         tide_wrap(err, "the body");
         return NULL;

@@ -6,6 +6,7 @@
 #include "app/lifecycle.h"
 #include "app/node.h"
 #include "app/print.h"
+#include "app/services.h"
 #include "base/log.h"
 #include "executor/journal.h"
 #include "scheduler/timetable.h"
@@ -13,6 +14,7 @@
 struct daemon {
     struct lifecycle life;
     struct api *api;
+    struct services *services;
     uv_work_t reload;
     int reloads_wanted; /* The one under way included. */
 };
@@ -69,6 +71,8 @@ static bool start(struct daemon *daemon, struct fire_source *timetable, tide_err
         !host_start(host, &options, err) || !journal_settle(host->journal, err) ||
         !host_apply(host, NULL, err))
         return false;
+    if (!(daemon->services = services_start(host, err)))
+        return false;
     journal_open(host->journal);
     log_info("tidemark %s is serving as %s on %s", TIDEMARK_VERSION, node,
              db_pool_name(host->store));
@@ -91,6 +95,7 @@ static int serve(const struct invocation *invocation, UNUSED const void *input, 
     if (started)
         lifecycle_run(&daemon.life);
     lifecycle_finish(&daemon.life);
+    services_stop(daemon.services);
     host_stop(invocation->host);
     timetable_free(timetable);
     return started ? EXIT_SUCCESS : EXIT_FAILURE;

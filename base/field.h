@@ -58,6 +58,7 @@ typedef enum tide_format {
     TIDE_ID,     /* Up to 20 digits, kept exactly. */
     TIDE_PATH,   /* A relative path is resolved against the configuration file's folder. */
     TIDE_SECRET, /* Never shown, in an error or anywhere else. */
+    TIDE_FILE,   /* On the command line, the name of a file that holds the text. */
 } tide_format;
 
 typedef struct tide_table {

@@ -9,7 +9,7 @@ static const char *type_name(const tide_field *field) {
         [TIDE_LIST] = "list",     [TIDE_OBJECT] = "json", [TIDE_SECTION] = "section",
     };
     static const char *const formats[] = {
-        [TIDE_ID] = "id", [TIDE_PATH] = "path", [TIDE_SECRET] = "secret"};
+        [TIDE_ID] = "id", [TIDE_PATH] = "path", [TIDE_SECRET] = "secret", [TIDE_FILE] = "file"};
     if (field->type == TIDE_TEXTS && field->format == TIDE_ID)
         return "ids";
     return field->format == TIDE_PLAIN ? types[field->type] : formats[field->format];

@@ -16,6 +16,9 @@ enum {
  * ignored; a number too long to hold exactly is kept as text. Full-width punctuation outside a
  * string and a repeated key are refused, by name and position, as TIDE_INVALID. */
 json_t *json_read_typed(const char *bytes, size_t length, tide_error *err);
+/* Its two halves: reading any value, and passing on an object or NULL but freeing anything else. */
+json_t *json_read_typed_value(const char *bytes, size_t length, tide_error *err);
+json_t *json_require_object(json_t *value, tide_error *err);
 
 /* Reads a peer's reply. Raw control characters are accepted; broken UTF-8, NUL and lone surrogates
  * become U+FFFD; a number with a fraction or past 2^63 becomes text, digit for digit. A reply that

@@ -201,7 +201,7 @@ static const char *typing_hint(const char *text) {
     return strchr(text, '\'') ? "; JSON needs double quotes" : "";
 }
 
-json_t *json_read_typed(const char *bytes, size_t length, tide_error *err) {
+json_t *json_read_typed_value(const char *bytes, size_t length, tide_error *err) {
     SCOPED(scan) scan = {.start = bytes, .at = bytes, .end = bytes + length, .typed = true};
     if (!scan_all(&scan, err))
         return NULL;
@@ -209,16 +209,24 @@ json_t *json_read_typed(const char *bytes, size_t length, tide_error *err) {
     if (strspn(text, " \t\r\n") == scan.out.length)
         return json_object();
     json_error_t why;
-    json_auto_t *value =
+    json_t *value =
         json_loadb(text, scan.out.length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &why);
-    if (json_is_object(value))
-        return json_incref(value);
-    if (value)
-        tide_fail(err, TIDE_INVALID, "must be a JSON object, such as {\"key\": \"value\"}");
-    else
+    if (!value)
         tide_fail(err, TIDE_INVALID, "not valid JSON at line %d, column %d: %s%s", why.line,
                   why.column, why.text, typing_hint(text));
+    return value;
+}
+
+json_t *json_require_object(json_t *value, tide_error *err) {
+    if (!value || json_is_object(value))
+        return value;
+    json_decref(value);
+    tide_fail(err, TIDE_INVALID, "must be a JSON object, such as {\"key\": \"value\"}");
     return NULL;
+}
+
+json_t *json_read_typed(const char *bytes, size_t length, tide_error *err) {
+    return json_require_object(json_read_typed_value(bytes, length, err), err);
 }
 
 json_t *json_read_lenient(const char *bytes, size_t length, tide_error *err) {

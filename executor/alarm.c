@@ -34,6 +34,13 @@ bool alarms_save(struct db *db, const struct alarm *alarms, tide_error *err) {
                           err);
 }
 
+void alarms_add_json(json_t *array, const struct alarm *alarms) {
+    for (const struct alarm *alarm = alarms; alarm; alarm = alarm->next)
+        json_push(array,
+                  json_pack("{sI ss ss ss}", "raised_ms", (json_int_t)alarm->raised_ms, "kind",
+                            alarm->kind, "subject", alarm->subject, "message", alarm->message));
+}
+
 void alarms_free(struct alarm *alarms) {
     while (alarms) {
         struct alarm *alarm = alarms;

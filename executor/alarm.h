@@ -19,6 +19,7 @@ struct alarm *alarm_new(int64_t now_ms, const char *kind, const char *subject, c
 /* These take a list. */
 void alarms_log(const struct alarm *alarms);
 bool alarms_save(struct db *db, const struct alarm *alarms, tide_error *err);
+void alarms_add_json(json_t *array, const struct alarm *alarms);
 void alarms_free(struct alarm *alarms);
 
 /* The newest stored ones, as a new array. */

@@ -102,3 +102,24 @@ bool env_confirm_lease(const tide_env *env, tide_error *err) {
     /* A lease taken afresh is not the one that this run was under; by then it is cancelled. */
     return tide_continue(env, err);
 }
+
+struct db_pool *env_store(const tide_env *env) {
+    return env->host->store;
+}
+
+bool env_is_recording(const tide_env *env) {
+    tide_error why;
+    return journal_is_ready(env->host->journal, &why);
+}
+
+const char *env_node(const tide_env *env) {
+    return env->host->journal ? journal_node(env->host->journal) : "";
+}
+
+json_t *env_unsaved_alarms(const tide_env *env) {
+    return journal_unsaved_alarms(env->host->journal);
+}
+
+void tide_reply_status(const tide_env *env, int status) {
+    *env->reply_status = status;
+}

@@ -20,3 +20,11 @@ bool env_confirm_lease(const tide_env *env, tide_error *err);
 
 /* A connection for reading the database that holds job_log; writes go through the journal. */
 struct db *env_acquire_store(const tide_env *env, tide_error *err);
+struct db_pool *
+env_store(const tide_env *env); /* That database, for a module with `core_tables`. */
+
+bool env_is_recording(const tide_env *env); /* What /readyz says. */
+const char *env_node(const tide_env *env);  /* This process's name in job_log; "" for a command. */
+/* A new array of {"raised_ms", "kind", "subject", "message"}: this process's alarms that the
+ * database has not taken yet. */
+json_t *env_unsaved_alarms(const tide_env *env);

@@ -4,6 +4,7 @@
 
 #include "base/field_help.h"
 #include "base/json.h"
+#include "executor/audit.h"
 #include "executor/env.h"
 #include "executor/host.h"
 #include "executor/job_log.h"
@@ -75,7 +76,7 @@ static json_t *show_log(const tide_env *env, const void *values, tide_error *err
 
 struct kill {
     int64_t id;
-    const struct zone *zone;
+    const tide_env *env;
     json_t *reply;
 };
 
@@ -90,7 +91,7 @@ static struct run *find_live_attempt(const struct lanes *lanes, const json_t *at
 
 static bool kill_in_turn(struct turn *turn, void *arg, tide_error *err) {
     struct kill *kill = arg;
-    json_auto_t *named = turn_show_run(turn, kill->id, kill->zone, err);
+    json_auto_t *named = turn_show_run(turn, kill->id, env_zone(kill->env), err);
     if (!named)
         return false;
     struct run *run = find_live_attempt(turn->lanes, named);
@@ -98,13 +99,13 @@ static bool kill_in_turn(struct turn *turn, void *arg, tide_error *err) {
         return tide_fail(err, TIDE_CONFLICT, "run %" PRId64 " has already ended, as %s", kill->id,
                          json_get_text(named, "status"));
     turn_kill(turn, run, "killed on request");
-    kill->reply = run_to_json(run, kill->zone);
-    return true;
+    kill->reply = run_to_json(run, env_zone(kill->env));
+    return audit_write(turn, kill->env, run_title(run), NULL, kill->reply, err);
 }
 
 static json_t *kill_run(const tide_env *env, const void *values, tide_error *err) {
     const struct run_input *input = values;
-    struct kill kill = {.id = input->id, .zone = env_zone(env)};
+    struct kill kill = {.id = input->id, .env = env};
     bool killed = journal_call(env->host->journal, kill_in_turn, &kill, err);
     json_auto_t *reply = kill.reply;
     return killed ? json_incref(reply) : NULL;
@@ -124,6 +125,20 @@ static json_t *list_alarms(const tide_env *env, const void *values, tide_error *
     const struct alarms_input *input = values;
     SCOPED(db) *db = env_acquire_store(env, err);
     return db ? reply_with("alarms", alarms_read(db, input->limit, env_zone(env), err)) : NULL;
+}
+
+static const tide_field audit_fields[] = {
+    {TIDE_FIELD(struct audit_filter, subject), .help = "Only about this job, shop or order"},
+    {TIDE_FIELD_AS(struct audit_filter, before_id, "before"), .min = 1,
+     .help = "Only ids below this one, for the next page"},
+    {TIDE_FIELD(struct audit_filter, limit), .fallback = "50", .min = 1, .max = 1000,
+     .help = "Most to show"},
+    {0},
+};
+
+static json_t *list_audit(const tide_env *env, const void *filter, tide_error *err) {
+    SCOPED(db) *db = env_acquire_store(env, err);
+    return db ? reply_with("entries", audit_read(db, filter, env_zone(env), err)) : NULL;
 }
 
 static json_t *describe_handler(const tide_handler *handler) {
@@ -182,6 +197,13 @@ static const tide_operation operations[] = {
      .input = TIDE_TABLE(struct alarms_input, alarms_fields),
      .columns = "alarms: raised_at kind subject message",
      .run = list_alarms},
+    {.command = "audit list",
+     .route = "GET /api/v1/audit",
+     .role = TIDE_VIEWER,
+     .help = "Show who changed or triggered what, newest first; --json adds before and after",
+     .input = TIDE_TABLE(struct audit_filter, audit_fields),
+     .columns = "entries: id at actor action subject",
+     .run = list_audit},
     {.command = "handlers list",
      .route = "GET /api/v1/handlers",
      .role = TIDE_VIEWER,

@@ -114,7 +114,12 @@ static bool apply_settings(struct host *host, struct settings *settings, struct 
                            tide_error *err) {
     for (size_t i = 0; settings->conf->name && i < host->modules.count; i++) {
         const tide_module *module = host->modules.all[i];
-        struct tide_env env = {.host = host, .settings = settings, .module = i, .cancel = cancel};
+        struct tide_env env = {.host = host,
+                               .settings = settings,
+                               .module = i,
+                               .cancel = cancel,
+                               .actor = settings->conf->path,
+                               .action = "apply"};
         if (module->apply && !module->apply(&env, err))
             return err->code == TIDE_INVALID
                        ? conf_blame(settings->conf, err)

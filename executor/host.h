@@ -31,7 +31,10 @@ struct tide_env {
     struct settings *settings;
     size_t module;
     struct cancel *cancel;
-    json_t *input; /* An operation's, as it was given; borrowed. */
+    const char *actor, *action; /* For the audit record: who asked, and for what. */
+    /* An operation's. */
+    json_t *input; /* As it was given; borrowed. */
+    int *reply_status;
 };
 
 struct tide_env env_open(struct host *host, size_t module, struct cancel *cancel);

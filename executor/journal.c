@@ -297,6 +297,18 @@ enum journal_role journal_role(const struct journal *journal) {
     return journal->role;
 }
 
+const char *journal_node(const struct journal *journal) {
+    return journal->ledger.membership.self.node;
+}
+
+json_t *journal_unsaved_alarms(struct journal *journal) {
+    LOCKED(&journal->mutex);
+    json_t *alarms = json_array();
+    alarms_add_json(alarms, journal->agenda.alarms);
+    alarms_add_json(alarms, journal->mail.alarms);
+    return alarms;
+}
+
 bool journal_holds_lease(struct journal *journal) {
     return membership_holds_lease(&journal->ledger.membership);
 }

@@ -59,6 +59,8 @@ void journal_wake(struct journal *journal);                            /* An exe
 void journal_post_alarm(struct journal *journal, struct alarm *alarm); /* Takes it over. */
 
 enum journal_role journal_role(const struct journal *journal);
+const char *journal_node(const struct journal *journal);
+json_t *journal_unsaved_alarms(struct journal *journal); /* See env_unsaved_alarms. */
 /* Whether it can record runs now; if not, why. */
 bool journal_is_ready(struct journal *journal, tide_error *err);
 bool journal_holds_lease(struct journal *journal);

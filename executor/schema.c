@@ -46,5 +46,12 @@ const char *const executor_migrations[] = {
 
     "CREATE INDEX alarm_raised ON alarm (raised_at)",
 
+    "CREATE TABLE audit ("
+    " id {serial}, done_at {time_ms} NOT NULL, actor VARCHAR(200) NOT NULL,"
+    " action VARCHAR(100) NOT NULL, subject VARCHAR(200) NOT NULL, old_value {text},"
+    " new_value {text}) {table}",
+
+    "CREATE INDEX audit_done ON audit (done_at)",
+
     NULL,
 };

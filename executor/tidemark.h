@@ -76,19 +76,34 @@ const char *tide_role_name(tide_role role);
 /* One function from checked input to JSON, offered both as a command and as a route. */
 typedef struct tide_operation {
     const char *command;   /* "shops rewind". A group's "list" also answers to the group alone. */
-    const char *arguments; /* The fields that are given by position: "seller_id to". */
+    const char *arguments; /* The fields that are given by position: "seller_id to". A last "ids..."
+                              takes all the rest. */
     const char *route;     /* "POST /api/v1/shops/{seller_id}/rewind". Other fields come from the
                               query string or the body. */
+    const char *body;      /* The field that takes a request's body, if that is an array. */
     int status;            /* Of a good reply, if not 200. */
     tide_role role;
+    bool executes; /* It calls tide_run_handler, so its command executes runs itself. */
     const char *help;
     tide_table input;
     /* How a terminal shows the reply. With "shops: seller_id name", as a table of those members of
      * the array `shops`; with NULL, as a line for each member. */
     const char *columns;
-    /* Blocking code, never on the loop thread. Returns a new reference to an object. */
+    /* Blocking code, never on the loop thread. Returns a new reference to an object; with
+     * "ok": false in it, the command exits with 1. */
     json_t *(*run)(const tide_env *env, const void *input, tide_error *err);
 } tide_operation;
+
+/* For operations. */
+void tide_reply_status(const tide_env *env, int status); /* Another HTTP status for a good reply. */
+/* Puts a change that has been made on the audit record. Either value may be NULL; both are
+ * borrowed. */
+bool tide_audit(const tide_env *env, const char *subject, json_t *before, json_t *after,
+                tide_error *err);
+/* Does the work as a recorded run of a handler. Returns the run, as the API shows it, once its last
+ * attempt has ended or `wait_ms` has passed; a command waits for the end. */
+json_t *tide_run_handler(const tide_env *env, const char *handler, json_t *params, int64_t wait_ms,
+                         tide_error *err);
 
 /* Modules */
 
@@ -119,6 +134,9 @@ typedef struct tide_module {
     void (*stop)(void *state);
     /* Brings the store in line with the file: when `serve` or `run` starts, and on a reload. */
     bool (*apply)(const tide_env *env, tide_error *err);
+    /* A daemon's background work: one round of it, and a short tide_sleep. It is called again and
+     * again on a thread of its own, and once more at shutdown, when it has five seconds. */
+    void (*serve)(const tide_env *env);
     /* For `tidemark check`: tries every connection and credential, and changes nothing. */
     void (*check)(const tide_env *env, tide_report *report);
 } tide_module;

@@ -73,6 +73,10 @@ bool turn_is_full(const struct turn *turn) {
     return turn->next_id - turn->first_new_id >= TURN_ROWS;
 }
 
+bool turn_accepts(const struct turn *turn, tide_error *err) {
+    return !turn->closed || tide_fail(err, TIDE_UNAVAILABLE, "this node is shutting down");
+}
+
 void turn_start(struct turn *turn, struct run *run, const char *node, bool idempotent) {
     run->owner = turn->owner;
     run->idempotent = idempotent;

@@ -35,6 +35,7 @@ void turn_submit(struct turn *turn, struct run *run, const struct lane_rules *ru
 /* Records it as missed, and raises the alarm. */
 void turn_miss(struct turn *turn, struct run *run, const char *why);
 bool turn_is_full(const struct turn *turn);
+bool turn_accepts(const struct turn *turn, tide_error *err); /* Ask before submitting a request. */
 
 /* These take a run that is in a lane. It may have left it when they return. */
 void turn_start(struct turn *turn, struct run *run, const char *node, bool idempotent);

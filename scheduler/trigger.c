@@ -1,6 +1,7 @@
 #include "scheduler/trigger.h"
 
 #include "base/json.h"
+#include "executor/audit.h"
 #include "executor/env.h"
 #include "executor/host.h"
 #include "executor/job_log.h"
@@ -47,14 +48,16 @@ static bool submit(struct request *request, const struct job *job, struct turn *
     struct run *run = job_new_run(job, params, trigger->kind, turn->now_ms);
     turn_submit(turn, run, &job->rules);
     request->reply = run_to_json(run, zone);
-    return !trigger->request_key || job_log_note_request(turn->db, run, trigger->request_key, err);
+    return (!trigger->request_key ||
+            job_log_note_request(turn->db, run, trigger->request_key, err)) &&
+           audit_write(turn, request->env, run_title(run), NULL, request->reply, err);
 }
 
 static bool trigger_in_turn(struct turn *turn, void *arg, tide_error *err) {
     struct request *request = arg;
     const char *key = request->trigger->request_key;
-    if (turn->closed)
-        return tide_fail(err, TIDE_UNAVAILABLE, "this node is shutting down");
+    if (!turn_accepts(turn, err))
+        return false;
     SCOPED(job) *job = find_job(request, turn->db, err);
     int64_t first_id = 0;
     if (!job || (key && !job_log_find_request(turn->db, job->name, key, &first_id, err)))
