@@ -31,6 +31,13 @@ static inline int64_t beijing_midnight_ms(int64_t ms) {
     return floor_div(ms + BEIJING_OFFSET_MS, DAY_MS) * DAY_MS - BEIJING_OFFSET_MS;
 }
 
+/* 2026-10-20 */
+static inline struct time_text beijing_date(int64_t ms) {
+    struct time_text time = beijing_text(ms);
+    time.text[sizeof "YYYY-MM-DD" - 1] = '\0';
+    return time;
+}
+
 /* For replies and results: 2026-10-20T00:30:00+08:00, or null for NEVER_MS. */
 static inline json_t *beijing_json(int64_t ms) {
     if (ms == NEVER_MS)

@@ -176,6 +176,13 @@ static json_t *fields_param(tide_texts fields) {
     return json_text(buf_text(&joined));
 }
 
+static const struct {
+    const char *api, *start, *end;
+} lists[] = {
+    [BY_MODIFIED] = {"taobao.trades.sold.increment.get", "start_modified", "end_modified"},
+    [BY_CREATED] = {"taobao.trades.sold.get", "start_created", "end_created"},
+};
+
 bool client_list(const struct client *client, struct list_filter filter,
                  const struct list_query *query, struct list_page *page, struct fault *fault,
                  tide_error *err) {
@@ -183,12 +190,12 @@ bool client_list(const struct client *client, struct list_filter filter,
     json_put(params, "fields", fields_param(taobao_config(client->env)->list_fields));
     json_put(params, "type", json_text(filter.types));
     json_put(params, "ext_type", json_text(filter.ext_type));
-    json_put(params, "start_modified", json_text(beijing_text(query->start_ms).text));
-    json_put(params, "end_modified", json_text(beijing_text(query->end_ms).text));
+    json_put(params, lists[query->key].start, json_text(beijing_text(query->start_ms).text));
+    json_put(params, lists[query->key].end, json_text(beijing_text(query->end_ms).text));
     json_put(params, "page_no", json_sprintf("%lld", (long long)query->page_no));
     json_put(params, "page_size", json_sprintf("%lld", (long long)query->page_size));
     struct call call = {
-        .caller = caller_of(client, "taobao.trades.sold.increment.get", PRIORITY_LIST),
+        .caller = caller_of(client, lists[query->key].api, filter.priority),
         .params = params,
         .can_shrink = query->can_shrink,
         .read = reply_read_page,
@@ -214,15 +221,18 @@ json_t *client_fullinfo(const struct client *client, const char *tid, enum prior
     return perform(client, &call, fault, err) ? trade : NULL;
 }
 
+bool client_call(const struct client *client, const char *api, json_t *params,
+                 enum priority priority, reply_reader *read, void *out, struct fault *fault,
+                 tide_error *err) {
+    struct call call = {caller_of(client, api, priority), params, false, read, out};
+    return perform(client, &call, fault, err);
+}
+
 bool client_clock_lead(const struct client *client, int64_t *lead_ms, tide_error *err) {
     int64_t gateway_ms = 0;
-    struct call call = {
-        .caller = caller_of(client, "taobao.time.get", PRIORITY_LIST),
-        .read = reply_read_time,
-        .out = &gateway_ms,
-    };
     struct fault fault;
-    if (!perform(client, &call, &fault, err))
+    if (!client_call(client, "taobao.time.get", NULL, PRIORITY_LIST, reply_read_time, &gateway_ms,
+                     &fault, err))
         return false;
     *lead_ms = tide_now_ms(client->env) - gateway_ms;
     return true;

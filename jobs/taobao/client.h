@@ -25,15 +25,21 @@ struct client {
     bool probing;
 };
 
-/* Which orders a list shows. */
+/* Which orders a list shows, and how urgently. */
 struct list_filter {
     const char *types;    /* With commas between them. */
     const char *ext_type; /* Optional. */
+    enum priority priority;
 };
 
-/* taobao.trades.sold.increment.get. Fails as a slice_reader's `list` must. */
+/* taobao.trades.sold.increment.get or, by `created`, taobao.trades.sold.get. Fails as a
+ * slice_reader's `list` must. */
 bool client_list(const struct client *client, struct list_filter filter,
                  const struct list_query *query, struct list_page *page, struct fault *fault,
+                 tide_error *err);
+/* Any other API. `params` are its own, all text, and are borrowed; `read` fills `out`. */
+bool client_call(const struct client *client, const char *api, json_t *params,
+                 enum priority priority, reply_reader *read, void *out, struct fault *fault,
                  tide_error *err);
 /* taobao.trade.fullinfo.get: a new reference to the trade. Waits out no ban past `until_ms`. */
 json_t *client_fullinfo(const struct client *client, const char *tid, enum priority priority,

@@ -30,6 +30,7 @@ const tide_field shop_entry_fields[] = {
     {SHOP(start), .help = "The first watermark (default: yesterday's midnight in Beijing)"},
     {SHOP(key_expires), .help = "When the key ends, for a warning 14 days ahead"},
     {SHOP(enabled), .fallback = "true", .help = "Whether the shop is pulled"},
+    {SHOP(cainiao), .help = "Whether its Cainiao bills are followed"},
     {0},
 };
 

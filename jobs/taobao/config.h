@@ -14,6 +14,7 @@ struct shop_entry {
     tide_time start;
     tide_time key_expires;
     bool enabled;
+    bool cainiao;
 };
 extern const tide_field shop_entry_fields[];
 

@@ -21,10 +21,15 @@ static json_t *lock_debts(struct db *db, const struct db_batch *tids, tide_error
     return owed;
 }
 
-static bool is_still_owed(const json_t *owed, const struct debt *debt) {
-    const json_t *version = json_object_get(owed, debt->tid);
-    return text_equal(json_get_text(version, "status"), debt->status) &&
-           json_integer_value(json_object_get(version, "modified_ms")) == debt->modified_ms;
+/* Within one second nothing tells which status came last, but that the call began after the debt
+ * that it was made for. */
+static bool is_paid_by(const json_t *version, const struct fetched *result) {
+    const char *status = json_get_text(version, "status");
+    int64_t modified_ms = json_integer_value(json_object_get(version, "modified_ms"));
+    if (result->order.modified_ms != modified_ms)
+        return result->order.modified_ms > modified_ms;
+    return text_equal(status, result->order.status) ||
+           (text_equal(status, result->debt->status) && modified_ms == result->debt->modified_ms);
 }
 
 /* A parked order that changes is due at once, but stays parked, so it is not alarmed twice. */
@@ -66,9 +71,10 @@ bool debts_clear(struct db *db, const struct fetched *results, size_t count, tid
         return false;
     SCOPED(db_batch) paid = {0};
     for (size_t i = 0; i < count; i++) {
-        const struct debt *debt = results[i].debt;
-        if (is_still_owed(owed, debt) && results[i].order.modified_ms >= debt->modified_ms)
-            db_batch_add(&paid, DB_ARGS(db_text(debt->tid)));
+        const char *tid = results[i].debt->tid;
+        const json_t *version = json_object_get(owed, tid);
+        if (version && is_paid_by(version, &results[i]))
+            db_batch_add(&paid, DB_ARGS(db_text(tid)));
     }
     return db_delete_by_id(db, "tradesold_debt", "tid", db_batch_args(&paid), err);
 }
@@ -98,6 +104,9 @@ static bool owe_unstored(struct db *db, const struct debt *debt, bool in_debt, t
                        "WHERE tid = ? AND modified < ?",
                        DB_ARGS(db_text(debt->status), db_seconds(debt->modified_ms),
                                db_text(debt->tid), db_seconds(debt->modified_ms)),
+                       err) >= 0 &&
+               db_exec(db, "UPDATE tradesold_debt SET created = ? WHERE tid = ? AND created = ?",
+                       DB_ARGS(db_seconds(debt->created_ms), db_text(debt->tid), db_seconds(0)),
                        err) >= 0;
     return db_insert_rows(db, "tradesold_debt", VERSION_COLUMNS ", refresh",
                           DB_ARGS(db_text(debt->tid), db_text(debt->seller_id),
@@ -143,7 +152,7 @@ bool debts_park(struct order_store *store, const struct parking *parking, bool *
     return true;
 }
 
-static struct debt read_debt(const struct db_rows *row) {
+struct debt debt_from_row(const struct db_rows *row) {
     struct debt debt = {
         .created_ms = db_get_ms(row, 3),
         .modified_ms = db_get_ms(row, 4),
@@ -154,6 +163,16 @@ static struct debt read_debt(const struct db_rows *row) {
     text_fit(debt.seller_id, sizeof debt.seller_id, db_get_text(row, 1));
     text_fit(debt.status, sizeof debt.status, db_get_text(row, 2));
     return debt;
+}
+
+int64_t debts_from_rows(struct db_rows *rows, struct debt *debts) {
+    if (!rows)
+        return -1;
+    int64_t count = 0;
+    while (db_next(rows))
+        debts[count++] = debt_from_row(rows);
+    db_rows_free(rows);
+    return count;
 }
 
 int64_t debts_due(struct order_store *store, tide_texts seller_ids, struct debt *debts,
@@ -170,13 +189,7 @@ int64_t debts_due(struct order_store *store, tide_texts seller_ids, struct debt 
         "WHERE COALESCE(seller_id, '') IN",
         &values, "AND due_at <= ? ORDER BY refresh, created LIMIT ?");
     db_batch_add(&values, DB_ARGS(db_seconds(tide_now_ms(env)), db_int((int64_t)capacity)));
-    SCOPED(db_rows) *rows = data_query(env, sql, db_batch_args(&values), err);
-    if (!rows)
-        return -1;
-    int64_t count = 0;
-    while (db_next(rows))
-        debts[count++] = read_debt(rows);
-    return count;
+    return debts_from_rows(data_query(env, sql, db_batch_args(&values), err), debts);
 }
 
 bool debts_backlog(struct order_store *store, const char *seller_id, struct backlog *backlog,

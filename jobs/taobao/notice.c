@@ -1,5 +1,6 @@
 #include "jobs/taobao/notice.h"
 
+#include "jobs/taobao/config.h"
 #include "jobs/taobao/data.h"
 
 static const struct {
@@ -46,4 +47,31 @@ void notice_raise(const tide_env *env, enum notice notice, const char *subject, 
     tide_error ignored; /* If the database cannot say, one alarm too many is the lesser harm. */
     if (!data_transact(env, claim_turn, &claim, &ignored) || claim.due)
         tide_alarm(env, notices[notice].kind, subject, "%s", text);
+}
+
+void notice_shop(const tide_env *env, const struct shop *shop, enum notice notice,
+                 const char *text) {
+    FREED char *message =
+        mem_format("shop %s%s%s: %s", shop->seller_id, *shop->name ? " " : "", shop->name, text);
+    notice_raise(env, notice, shop->seller_id, message);
+}
+
+bool notice_is_long_ban(const tide_env *env, const struct fault *fault) {
+    return fault->kind == FAULT_BANNED &&
+           fault->wait_ms > taobao_config(env)->longest_wait_seconds * SECOND_MS;
+}
+
+void notice_shortage(const tide_env *env, const struct fault *fault, const char *text) {
+    const char *app_key = taobao_config(env)->app_key;
+    if (fault->kind == FAULT_SPENT || (notice_is_long_ban(env, fault) && fault->scope == BAN_APP))
+        notice_raise(env, NOTICE_SPENT_QUOTA, app_key, text);
+    else if (notice_is_long_ban(env, fault))
+        notice_raise(env, NOTICE_BAN, app_key, text);
+}
+
+void notice_fault(const tide_env *env, const struct shop *shop, const struct fault *fault,
+                  const char *text) {
+    if (fault->kind == FAULT_DEAD_KEY)
+        notice_shop(env, shop, NOTICE_DEAD_KEY, text);
+    notice_shortage(env, fault, text);
 }

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "executor/tidemark.h"
+#include "jobs/taobao/fault.h"
+#include "jobs/taobao/shop_store.h"
 
 enum notice {
     NOTICE_DEAD_KEY,
@@ -16,3 +18,12 @@ enum notice {
 
 /* `subject` is a seller id or an app key. */
 void notice_raise(const tide_env *env, enum notice notice, const char *subject, const char *text);
+void notice_shop(const tide_env *env, const struct shop *shop, enum notice notice,
+                 const char *text);
+
+/* Whether `fault` is a ban too long to be waited out. */
+bool notice_is_long_ban(const tide_env *env, const struct fault *fault);
+/* These raise what `fault` calls for, if anything: the first, only about the app's calls. */
+void notice_shortage(const tide_env *env, const struct fault *fault, const char *text);
+void notice_fault(const tide_env *env, const struct shop *shop, const struct fault *fault,
+                  const char *text);

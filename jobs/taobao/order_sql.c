@@ -7,8 +7,6 @@
 #include "jobs/taobao/config.h"
 #include "jobs/taobao/data.h"
 
-#define INCREMENT_TABLE "tradesold_taobao_increment"
-#define FULL_TABLE "tradesold_taobao"
 #define ORDER_COLUMNS "tid, seller_id, status, created, modified, payment, trade"
 
 /* One order's row in one table: what it held, and what it is to hold. */
@@ -218,5 +216,7 @@ struct order_store *order_store_open(const tide_env *env) {
         .prune_snapshots = prune_snapshots,
         .close = close_store,
     };
+    gap_sql_install(&store->interface);
+    verdict_sql_install(&store->interface);
     return &store->interface;
 }

@@ -1,9 +1,13 @@
-/* order_sql.h: the parts of the SQL order store, for each other only. order_sql.c has the order
- * tables, and debt_sql.c the debts. */
+/* order_sql.h: the parts of the SQL order store, for each other only. order_sql.c writes the order
+ * tables, gap_sql.c compares them, debt_sql.c has the debts, and verdict_sql.c the verdicts, the
+ * waivers and the bills. */
 #pragma once
 
 #include "jobs/taobao/order_store.h"
 #include "sql/bulk.h"
+
+#define INCREMENT_TABLE "tradesold_taobao_increment"
+#define FULL_TABLE "tradesold_taobao"
 
 struct sql_store {
     struct order_store interface;
@@ -39,3 +43,11 @@ int64_t debts_due(struct order_store *store, tide_texts seller_ids, struct debt 
 bool debts_backlog(struct order_store *store, const char *seller_id, struct backlog *backlog,
                    tide_error *err);
 json_t *debts_parked(struct order_store *store, struct parked_query query, tide_error *err);
+/* From the columns tid, seller_id, status, created, modified, refresh and failures. */
+struct debt debt_from_row(const struct db_rows *row);
+/* The same for every row. Frees `rows`; returns how many, or -1 if it is NULL. */
+int64_t debts_from_rows(struct db_rows *rows, struct debt *debts);
+
+/* Each of these fills in its part of the interface. */
+void gap_sql_install(struct order_store *store);
+void verdict_sql_install(struct order_store *store);

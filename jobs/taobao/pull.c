@@ -1,5 +1,7 @@
 #include "jobs/taobao/pull.h"
 
+#include "jobs/taobao/choice.h"
+
 #define PARAM(member, key) TIDE_FIELD_AS(struct pull_params, member, key)
 static const tide_field param_fields[] = {
     {PARAM(shop_threads, "shopThreadNum"), .fallback = "4", .min = 1, .max = 256,
@@ -18,21 +20,8 @@ static const tide_field param_fields[] = {
     {0},
 };
 
-static bool check_named_shops(const struct shops *shops, tide_texts seller_ids, tide_error *err) {
-    for (size_t i = 0; i < seller_ids.count; i++) {
-        const struct shop *shop = shops_find(shops, seller_ids.items[i]);
-        if (!shop || !shop->enabled)
-            return tide_fail(err, TIDE_FAILED, "sellerId: shop %s %s", seller_ids.items[i],
-                             shop ? "is disabled" : "does not exist");
-    }
-    return true;
-}
-
 static void pull_init(struct pull *pull, tide_run *run, const struct pull_params *params,
                       const struct shops *shops) {
-    SCOPED(buf) types = {0};
-    taobao_join(&types, taobao_config(run->env)->trade_types);
-    taobao_join(&types, taobao_config(run->env)->extra_trade_types);
     *pull = (struct pull){
         .run = run,
         .env = run->env,
@@ -40,14 +29,12 @@ static void pull_init(struct pull *pull, tide_run *run, const struct pull_params
         .store = order_store_open(run->env),
         .began_ms = tide_now_ms(run->env),
         .visits = mem_array(shops->count + 1, sizeof *pull->visits),
-        .types = buf_take(&types),
         .listing = true,
     };
+    trade_types_init(&pull->types, run);
     sync_init(&pull->mutex, &pull->listed);
     for (struct shop *shop = shops->items; shop < shops->items + shops->count; shop++)
-        if (shop->enabled &&
-            (params->seller_ids.count == 0 || taobao_has_text(params->seller_ids, shop->seller_id)))
-            pull->visits[pull->visit_count++] = (struct visit){.pull = pull, .shop = shop};
+        pull->visits[pull->visit_count++] = (struct visit){.pull = pull, .shop = shop};
 }
 
 static void pull_drop(struct pull *pull) {
@@ -59,7 +46,7 @@ static void pull_drop(struct pull *pull) {
     order_store_drop(&pull->store);
     free(pull->visits);
     free(pull->held_up);
-    free(pull->types);
+    trade_types_drop(&pull->types);
 }
 
 static void first_round(size_t index, void *arg) {
@@ -148,17 +135,10 @@ static bool work(struct pull *pull, tide_error *err) {
 static bool run_pull(tide_run *run, const void *input, tide_error *err) {
     const struct pull_params *params = input;
     SCOPED(shops) shops = {0};
-    if (!shops_load(run->env, &shops, err))
+    if (!choose_shops(run, params->seller_ids, &shops, err))
         return false;
-    if (!taobao_config_require(run->env, err) ||
-        !check_named_shops(&shops, params->seller_ids, err)) {
-        tide_give_up(run);
-        return false;
-    }
     SCOPED(pull) pull;
     pull_init(&pull, run, params, &shops);
-    if (pull.visit_count == 0)
-        tide_log(run, "no shop is enabled");
     return work(&pull, err);
 }
 

@@ -2,17 +2,16 @@
  *
  *     pull.c          picks the shops and sets the order of work
  *     pull_rounds.c   holds a shop, reads its windows, moves its watermark
- *     pull_lists.c    joins the slice reader to the gateway and to the store
  *     pull_debts.c    makes the fullinfo calls that are owed
- *     pull_outcome.c  failures, parked orders, alarms and the result
+ *     pull_outcome.c  failures, alarms and the result
  *
  * One thread at a time lists a shop; any number fetch its orders meanwhile. */
 #pragma once
 
 #include "base/sync.h"
-#include "jobs/taobao/client.h"
+#include "jobs/taobao/intake.h"
+#include "jobs/taobao/lister.h"
 #include "jobs/taobao/notice.h"
-#include "jobs/taobao/order_store.h"
 #include "jobs/taobao/shop.h"
 
 extern const tide_handler pull_handler;
@@ -32,13 +31,12 @@ struct visit {
     bool held;
     char *key;
     struct client client;
+    struct intake intake;
 
     /* The listing thread's. */
-    struct slice_reader reader;
-    const char *ext_type;
-    struct fault list_fault;
+    struct lister lister;
     int64_t last_round_ms;
-    int64_t rounds, listed, stored;
+    int64_t rounds, listed;
     const char *stopped; /* Why it is listed no further, if that is no failure. */
 
     /* Under the pull's mutex. */
@@ -46,7 +44,7 @@ struct visit {
     bool no_calls; /* None can succeed. */
     char *error;   /* The first. */
 
-    _Atomic int64_t calls, fetched, parked;
+    _Atomic int64_t calls, fetched;
 };
 
 struct pull {
@@ -57,13 +55,13 @@ struct pull {
     int64_t began_ms;
     struct visit *visits;
     size_t visit_count;
+    struct trade_types types;
 
     pthread_mutex_t mutex;
     pthread_cond_t listed; /* More debts have come, or the listing is over. */
     size_t next_visit;     /* Shops catch up in turn. */
     int64_t ban_ms;        /* A ban that the run should come back after. */
     char *held_up;         /* Why debts were left before the time was up. */
-    char *types;           /* The trade types to list. */
 
     atomic_bool listing;
     _Atomic int64_t clock_lead_ms; /* Over the gateway's, once that has been found to matter. */
@@ -77,11 +75,6 @@ struct pull {
 bool visit_begin(struct visit *visit);
 bool visit_next_round(struct visit *visit);
 
-/* pull_lists.c */
-
-/* Stores the orders of one slice. On failure, `list_fault` says of what kind. */
-bool visit_read_slice(struct visit *visit, struct span slice, tide_error *err);
-
 /* pull_debts.c */
 
 /* Returns when nothing is due and the listing is over, or the time or the calls are up. */
@@ -92,11 +85,7 @@ bool pull_pay_debts(struct pull *pull, tide_error *err);
 /* Whether the run is neither cancelled nor past its job's next fire. */
 bool pull_has_time(const struct pull *pull);
 void visit_fail(struct visit *visit, const struct fault *fault, const tide_error *problem);
-void visit_notice(const struct visit *visit, enum notice notice, const char *text);
 /* Notes that a shortage of calls has turned the debts that are left into a backlog. */
 void pull_leave_debts(struct pull *pull, const struct fault *fault, const tide_error *problem);
-/* `raw` is the listed text, or NULL if it is fullinfo that failed. */
-bool visit_park(struct visit *visit, const struct debt *debt, const char *why, const char *raw,
-                tide_error *err);
 /* Lets the shops go, raises the alarms and fills the result. Fails if any shop did. */
 bool pull_conclude(struct pull *pull, tide_error *err);

@@ -1,25 +1,18 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "jobs/taobao/beijing.h"
+#include "jobs/taobao/fetcher.h"
 #include "jobs/taobao/pull.h"
 
 enum {
     QUEUE_SIZE = STORE_BATCH_LIMIT, /* More than the payers, whose debts are found again. */
-    QUICK_TRIES = 3,                /* For an order that a list has and fullinfo has not yet. */
     LISTING_WAIT_MS = 100,
-    /* This many failures in a row, beyond one for each payer, are the gateway's, not the orders'.
-     */
-    OUTAGE_FAILURES = 20,
 };
 
 /* One thread's call. */
 struct payer {
     struct debt debt; /* Its tid is "" between calls. Set under the payment's mutex. */
     struct visit *visit;
-    struct fetched result;
-    bool waiting; /* For `result` to be stored. Under the payment's mutex. */
-    enum { BATCH_PENDING, BATCH_STORED, BATCH_FAILED } batch; /* Under `storing`. */
 };
 
 struct payment {
@@ -36,16 +29,9 @@ struct payment {
     tide_error *problem; /* Set once, when the store fails. */
     bool failed;
 
-    /* Whoever holds this stores the results of all who wait for it: one commit for many calls. */
-    pthread_mutex_t storing;
+    struct fetcher *fetcher;
     _Atomic size_t failures_in_a_row;
 };
-
-/* Enough to keep the rate with 200 ms a call. */
-static size_t payer_count(const struct taobao_config *config) {
-    return (size_t)(config->fullinfo_threads ? config->fullinfo_threads
-                                             : MIN(MAX(config->calls_per_second / 5, 4), 64));
-}
 
 static void fail_locked(struct payment *payment, const tide_error *problem) {
     if (!payment->failed)
@@ -145,89 +131,11 @@ static void await_listing(struct pull *pull) {
         sync_wait_until(&pull->listed, &pull->mutex, sync_deadline(LISTING_WAIT_MS));
 }
 
-static void join_batch(struct payment *payment, struct payer *payer) {
-    LOCKED(&payment->mutex);
-    payer->waiting = true;
-}
-
-static size_t take_batch(struct payment *payment, struct payer **batch) {
-    LOCKED(&payment->mutex);
-    size_t count = 0;
-    for (struct payer *payer = payment->payers; payer < payment->payers + payment->width; payer++) {
-        if (payer->waiting)
-            batch[count++] = payer;
-        payer->waiting = false;
-    }
-    return count;
-}
-
-static void store_batch(struct payment *payment) {
-    struct order_store *store = payment->pull->store;
-    FREED struct payer **batch = mem_array(payment->width, sizeof *batch);
-    FREED struct fetched *results = mem_array(payment->width, sizeof *results);
-    size_t count = take_batch(payment, batch);
-    for (size_t i = 0; i < count; i++)
-        results[i] = batch[i]->result;
-    tide_error ignored; /* Each payer then tries alone, and so learns whether it was to blame. */
-    bool stored = store->put_fetched(store, results, count, &ignored);
-    for (size_t i = 0; i < count; i++)
-        batch[i]->batch = stored ? BATCH_STORED : BATCH_FAILED;
-}
-
-static bool store_together(struct payment *payment, struct payer *payer) {
-    join_batch(payment, payer);
-    LOCKED(&payment->storing);
-    if (payer->batch == BATCH_PENDING)
-        store_batch(payment);
-    bool stored = payer->batch == BATCH_STORED;
-    payer->batch = BATCH_PENDING;
-    return stored;
-}
-
-static bool store_order(struct payment *payment, struct payer *payer, json_t *trade,
-                        struct fault *fault, tide_error *err) {
-    struct order_store *store = payment->pull->store;
-    struct order order = order_read(trade);
-    payer->result = (struct fetched){&payer->debt, order};
-    *fault = (struct fault){.kind = FAULT_REFUSED};
-    if (order.problem)
-        return tide_fail(err, TIDE_FAILED, "the full order cannot be stored: %s", order.problem);
-    if (strcmp(order.tid, payer->debt.tid) != 0)
-        return tide_fail(err, TIDE_FAILED, "fullinfo answered with order %s", order.tid);
-    if (!store_together(payment, payer) && !store->put_fetched(store, &payer->result, 1, err)) {
-        fault->kind = err->code == TIDE_FAILED ? FAULT_REFUSED : FAULT_LOCAL;
-        return tide_wrap(err, "the full order cannot be stored");
-    }
-    fault->kind = FAULT_NO_ORDER;
-    return order.modified_ms >= payer->debt.modified_ms ||
-           tide_fail(err, TIDE_FAILED, "fullinfo has the version of %s, but the list that of %s",
-                     beijing_text(order.modified_ms).text,
-                     beijing_text(payer->debt.modified_ms).text);
-}
-
-static bool fetch_order(struct payment *payment, struct payer *payer, struct fault *fault,
-                        tide_error *err) {
-    const struct debt *debt = &payer->debt;
-    enum priority priority = debt->refresh ? PRIORITY_REFRESH : PRIORITY_FIRST_FETCH;
-    for (int tries = 1;; tries++) {
-        json_auto_t *trade = client_fullinfo(&payer->visit->client, debt->tid, priority,
-                                             payment->pull->run->next_fire_ms, fault, err);
-        if (trade && store_order(payment, payer, trade, fault, err))
-            return true;
-        if (fault->kind != FAULT_NO_ORDER || debt->failures > 0 || tries == QUICK_TRIES)
-            return false;
-        if (!client_back_off(payment->pull->env, tries, err)) {
-            fault->kind = FAULT_LOCAL;
-            return false;
-        }
-    }
-}
-
 /* Parking order after order would bury an outage in alarms, and pay for every try. */
 static void park(struct payment *payment, struct payer *payer, const struct fault *fault,
                  tide_error *why) {
     tide_error err;
-    if (!visit_park(payer->visit, &payer->debt, why->text, NULL, &err)) {
+    if (!park_order(&payer->visit->intake, &payer->debt, why->text, NULL, &err)) {
         stop(payment, &err);
     } else if (fault->kind != FAULT_NO_ORDER && payer->debt.failures == 0 &&
                ++payment->failures_in_a_row >= payment->width + OUTAGE_FAILURES) {
@@ -250,7 +158,13 @@ static void meet_shortage(struct payment *payment, struct payer *payer, const st
 static void pay(struct payment *payment, struct payer *payer) {
     struct fault fault;
     tide_error why;
-    if (fetch_order(payment, payer, &fault, &why)) {
+    struct errand errand = {
+        .client = &payer->visit->client,
+        .debt = &payer->debt,
+        .priority = payer->debt.refresh ? PRIORITY_REFRESH : PRIORITY_FIRST_FETCH,
+        .until_ms = payment->pull->run->next_fire_ms,
+    };
+    if (fetcher_fetch(payment->fetcher, &errand, &fault, &why)) {
         payer->visit->fetched++;
         payment->failures_in_a_row = 0;
     } else if (fault.kind == FAULT_LOCAL) {
@@ -281,12 +195,14 @@ static void run_payer(size_t index, void *arg) {
 }
 
 bool pull_pay_debts(struct pull *pull, tide_error *err) {
-    size_t width = payer_count(taobao_config(pull->env));
+    size_t width = fetcher_width(pull->env);
     FREED struct payer *payers = mem_array(width, sizeof *payers);
     json_auto_t *visit_indexes = json_object();
     for (size_t i = 0; i < pull->visit_count; i++)
         json_put(visit_indexes, pull->visits[i].shop->seller_id, json_integer((json_int_t)i));
     FREED struct payment *payment = mem_alloc(sizeof *payment);
+    SCOPED(fetcher) *fetcher = fetcher_new(pull->store);
+    payment->fetcher = fetcher;
     payment->pull = pull;
     payment->payers = payers;
     payment->width = width;
@@ -294,9 +210,7 @@ bool pull_pay_debts(struct pull *pull, tide_error *err) {
     payment->drained_at = -1;
     payment->problem = err;
     sync_init(&payment->mutex, NULL);
-    sync_init(&payment->storing, NULL);
     tide_for_each(pull->run, width, width, run_payer, payment);
-    sync_destroy(&payment->storing, NULL);
     sync_destroy(&payment->mutex, NULL);
     return !payment->failed;
 }

@@ -4,31 +4,9 @@
 #include "jobs/taobao/beijing.h"
 #include "jobs/taobao/pull.h"
 
-enum { ERROR_LIMIT = 1000, MOST_PARK_DOUBLINGS = 5 };
-
 bool pull_has_time(const struct pull *pull) {
     tide_error ignored;
     return tide_continue(pull->env, &ignored) && tide_now_ms(pull->env) < pull->run->next_fire_ms;
-}
-
-void visit_notice(const struct visit *visit, enum notice notice, const char *text) {
-    const struct shop *shop = visit->shop;
-    FREED char *message =
-        mem_format("shop %s%s%s: %s", shop->seller_id, *shop->name ? " " : "", shop->name, text);
-    notice_raise(visit->pull->env, notice, shop->seller_id, message);
-}
-
-static bool is_long_ban(const struct pull *pull, const struct fault *fault) {
-    return fault->kind == FAULT_BANNED &&
-           fault->wait_ms > taobao_config(pull->env)->longest_wait_seconds * SECOND_MS;
-}
-
-static void alarm_shortage(struct pull *pull, const struct fault *fault, const char *text) {
-    const char *app_key = taobao_config(pull->env)->app_key;
-    if (fault->kind == FAULT_SPENT || (is_long_ban(pull, fault) && fault->scope == BAN_APP))
-        notice_raise(pull->env, NOTICE_SPENT_QUOTA, app_key, text);
-    else if (is_long_ban(pull, fault))
-        notice_raise(pull->env, NOTICE_BAN, app_key, text);
 }
 
 /* Returns whether this is the shop's first failure. */
@@ -37,7 +15,7 @@ static bool record_failure(struct visit *visit, const struct fault *fault, const
     LOCKED(&pull->mutex);
     bool shop_banned = fault->scope == BAN_SHOP;
     visit->no_calls |= fault->kind == FAULT_DEAD_KEY || fault->kind == FAULT_SETUP || shop_banned;
-    if (is_long_ban(pull, fault) && !shop_banned)
+    if (notice_is_long_ban(pull->env, fault) && !shop_banned)
         pull->ban_ms = MAX(pull->ban_ms, fault->wait_ms);
     if (visit->error)
         return false;
@@ -50,40 +28,17 @@ void visit_fail(struct visit *visit, const struct fault *fault, const tide_error
         return;
     if (record_failure(visit, fault, problem->text))
         tide_log(visit->pull->run, "shop %s failed: %s", visit->shop->seller_id, problem->text);
-    if (fault->kind == FAULT_DEAD_KEY)
-        visit_notice(visit, NOTICE_DEAD_KEY, problem->text);
-    alarm_shortage(visit->pull, fault, problem->text);
+    notice_fault(visit->pull->env, visit->shop, fault, problem->text);
 }
 
 void pull_leave_debts(struct pull *pull, const struct fault *fault, const tide_error *problem) {
-    alarm_shortage(pull, fault, problem->text);
+    notice_shortage(pull->env, fault, problem->text);
     LOCKED(&pull->mutex);
     if (!pull->held_up)
         pull->held_up = mem_strdup(problem->text);
     /* A scheduled run must not sit out the ban, or the watermarks would sit with it. */
-    if (is_long_ban(pull, fault) && pull->run->next_fire_ms == NEVER_MS)
+    if (notice_is_long_ban(pull->env, fault) && pull->run->next_fire_ms == NEVER_MS)
         pull->ban_ms = MAX(pull->ban_ms, fault->wait_ms);
-}
-
-bool visit_park(struct visit *visit, const struct debt *debt, const char *why, const char *raw,
-                tide_error *err) {
-    struct pull *pull = visit->pull;
-    int64_t wait_ms = taobao_config(pull->env)->park_seconds * SECOND_MS
-                      << MIN(debt->failures, MOST_PARK_DOUBLINGS);
-    FREED char *error = secret_safe_copy(why, ERROR_LIMIT);
-    struct parking parking = {debt, error, raw, NEVER_MS};
-    if (text_is_digits(debt->tid))
-        parking.retry_ms = tide_now_ms(pull->env) + wait_ms + SECOND_MS - 1;
-    bool newly = false;
-    if (!pull->store->park(pull->store, &parking, &newly, err))
-        return tide_wrap(err, "parking order %s", debt->tid);
-    if (!newly)
-        return true;
-    visit->parked++;
-    tide_log(pull->run, "shop %s: order %s is parked: %s", debt->seller_id, debt->tid, error);
-    tide_alarm(pull->env, "parked_order", debt->tid, "shop %s: order %s is parked: %s",
-               debt->seller_id, debt->tid, error);
-    return true;
 }
 
 static void alarm_lasting_trouble(const struct visit *visit) {
@@ -91,7 +46,7 @@ static void alarm_lasting_trouble(const struct visit *visit) {
     const struct shop *shop = visit->shop;
     tide_error expiry;
     if (!shop_check_expiry(env, shop, &expiry))
-        visit_notice(visit, NOTICE_EXPIRING_KEY, expiry.text);
+        notice_shop(env, shop, NOTICE_EXPIRING_KEY, expiry.text);
     /* From the run's start: a long run is no sign of a stuck watermark. */
     if (visit->pull->began_ms - shop->moved_ms < taobao_config(env)->stuck_seconds * SECOND_MS)
         return;
@@ -99,7 +54,7 @@ static void alarm_lasting_trouble(const struct visit *visit) {
     FREED char *text = mem_format(
         "its watermark has stood at %s since %s%s%s", beijing_text(shop->watermark_ms).text,
         beijing_text(shop->moved_ms).text, why ? ": " : "", why ? why : "");
-    visit_notice(visit, NOTICE_STUCK_WATERMARK, text);
+    notice_shop(env, shop, NOTICE_STUCK_WATERMARK, text);
 }
 
 static json_t *describe_visit(const struct visit *visit, struct backlog backlog) {
@@ -111,7 +66,7 @@ static json_t *describe_visit(const struct visit *visit, struct backlog backlog)
     json_put(view, "watermark", beijing_json(shop->watermark_ms));
     json_put(view, "rounds", json_integer(visit->rounds));
     json_put(view, "api_total", json_integer(visit->listed));
-    json_put(view, "stored_total", json_integer(visit->stored));
+    json_put(view, "stored_total", json_integer(visit->intake.stored));
     json_put(view, "fetched", json_integer(visit->fetched));
     json_put(view, "calls", json_integer(visit->calls));
     json_put(view, "behind_seconds", json_integer(behind_ms / SECOND_MS));

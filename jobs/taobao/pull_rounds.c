@@ -23,7 +23,7 @@ static bool read_window(struct visit *visit, struct span window, tide_error *err
         FREED char *name = mem_format("slice %s to %s", beijing_text(slice.from_ms).text,
                                       beijing_text(slice.to_ms).text);
         int64_t listed_before = visit->listed;
-        if (!visit_read_slice(visit, slice, err))
+        if (!lister_read(&visit->lister, slice, err))
             return tide_wrap(err, "%s", name);
         tide_log(visit->pull->run, "shop %s: %s: API count %lld", visit->shop->seller_id, name,
                  (long long)(visit->listed - listed_before));
@@ -38,7 +38,7 @@ static bool advance(struct visit *visit, int64_t to_ms, tide_error *err) {
     if (to_ms <= from_ms)
         return true;
     bool moved = false;
-    visit->list_fault = (struct fault){.kind = FAULT_LOCAL};
+    visit->lister.fault = (struct fault){.kind = FAULT_LOCAL};
     if (!shop_advance(pull->env, visit->shop, to_ms, &moved, err))
         return tide_wrap(err, "moving the watermark");
     if (!moved) {
@@ -64,11 +64,11 @@ static bool run_round(struct visit *visit, tide_error *err) {
              beijing_text(window.to_ms).text);
 
     int64_t listed_before = visit->listed;
-    int64_t stored_before = visit->stored;
+    int64_t stored_before = visit->intake.stored;
     bool succeeded = read_window(visit, window, err) && advance(visit, window.to_ms, err);
     tide_log(pull->run, "shop %s: API total %lld, stored total %lld, success %s", seller_id,
-             (long long)(visit->listed - listed_before), (long long)(visit->stored - stored_before),
-             succeeded ? "true" : "false");
+             (long long)(visit->listed - listed_before),
+             (long long)(visit->intake.stored - stored_before), succeeded ? "true" : "false");
     if (succeeded) {
         visit->last_round_ms = now_ms;
         visit->rounds++;
@@ -81,8 +81,8 @@ static bool run_round(struct visit *visit, tide_error *err) {
 static bool adopt_gateway_clock(struct visit *visit) {
     int64_t lead_ms = 0;
     tide_error ignored; /* The refusal is the error to report. */
-    if (visit->list_fault.kind != FAULT_REFUSED ||
-        !strstr(visit->list_fault.sub_code, "modified") ||
+    if (visit->lister.fault.kind != FAULT_REFUSED ||
+        !strstr(visit->lister.fault.sub_code, "modified") ||
         !client_clock_lead(&visit->client, &lead_ms, &ignored) || lead_ms <= 0)
         return false;
     visit->pull->clock_lead_ms = lead_ms;
@@ -94,12 +94,34 @@ bool visit_next_round(struct visit *visit) {
     int64_t before_ms = visit->shop->watermark_ms;
     tide_error err;
     if (!run_round(visit, &err) && !(adopt_gateway_clock(visit) && run_round(visit, &err))) {
-        visit_fail(visit, &visit->list_fault, &err);
+        visit_fail(visit, &visit->lister.fault, &err);
         return false;
     }
     /* A round that gained nothing was fenced off, or the clock has gone back. */
     return visit->pull->params->catch_up && visit->shop->watermark_ms > before_ms &&
            visit->shop->watermark_ms < goal_ms(visit->pull);
+}
+
+static bool keep_orders(void *arg, const struct order *orders, size_t count, tide_error *err) {
+    struct visit *visit = arg;
+    visit->listed += (int64_t)count;
+    int64_t owing = intake_store(&visit->intake, orders, count, err);
+    visit->pull->debts_seen += MAX(owing, 0);
+    return owing >= 0;
+}
+
+static void prepare(struct visit *visit) {
+    struct pull *pull = visit->pull;
+    const char *seller_id = visit->shop->seller_id;
+    visit->client = (struct client){pull->env, seller_id, visit->key, &visit->calls, false};
+    visit->intake = (struct intake){.run = pull->run, .store = pull->store, .seller_id = seller_id};
+    visit->lister = (struct lister){
+        .client = &visit->client,
+        .types = &pull->types,
+        .priority = PRIORITY_LIST,
+        .keep = keep_orders,
+        .arg = visit,
+    };
 }
 
 /* Adds the shop's work to the totals that progress is shown against. */
@@ -126,7 +148,7 @@ static bool take_shop(struct visit *visit, tide_error *err) {
         return true;
     }
     visit->key = shop_get_key(pull->env, shop, err);
-    visit->client = (struct client){pull->env, shop->seller_id, visit->key, &visit->calls, false};
+    prepare(visit);
     return visit->key && measure_work(visit, err);
 }
 
@@ -141,7 +163,7 @@ bool visit_begin(struct visit *visit) {
         return false;
     if (!shop_check_reach(env, visit->shop, &err)) {
         visit_fail(visit, &(struct fault){.kind = FAULT_REFUSED}, &err);
-        visit_notice(visit, NOTICE_HISTORY_GAP, err.text);
+        notice_shop(env, visit->shop, NOTICE_HISTORY_GAP, err.text);
         return false;
     }
     return visit_next_round(visit);

@@ -75,6 +75,59 @@ const char *const taobao_migrations[] = {
     " raised_at {time} NOT NULL,"
     " PRIMARY KEY (kind, subject)"
     ") {table}",
+
+    "ALTER TABLE taobao_shop ADD COLUMN cainiao INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE taobao_shop ADD COLUMN bill_watermark {time}",
+    "ALTER TABLE taobao_shop ADD COLUMN first_watermark {time}",
+    /* When its status was last asked for by id. */
+    "ALTER TABLE tradesold_taobao_increment ADD COLUMN checked_at {time_ms}",
+
+    "CREATE TABLE taobao_wlb_wms_cainiao_bill ("
+    " seller_id VARCHAR(20) NOT NULL,"
+    " order_code VARCHAR(128) NOT NULL,"
+    " modified {time} NOT NULL,"
+    " bill {text} NOT NULL,"
+    " PRIMARY KEY (seller_id, order_code)"
+    ") {table}",
+
+    "CREATE TABLE taobao_billed_order ("
+    " tid VARCHAR(20) NOT NULL PRIMARY KEY,"
+    " seller_id VARCHAR(20) NOT NULL,"
+    " billed_at {time} NOT NULL" /* The earliest `modified` of a bill that names it. */
+    ") {table}",
+    "CREATE INDEX taobao_billed_order_by_day ON taobao_billed_order (seller_id, billed_at)",
+
+    "CREATE TABLE tradesold_waiver ("
+    " tid VARCHAR(20) NOT NULL PRIMARY KEY,"
+    " reason {text} NOT NULL,"
+    " waived_at {time} NOT NULL"
+    ") {table}",
+
+    "CREATE TABLE order_day ("
+    " day VARCHAR(10) NOT NULL," /* In Beijing: 2026-10-20. */
+    " seller_id VARCHAR(20) NOT NULL,"
+    " verdict VARCHAR(20) NOT NULL,"
+    " api_count BIGINT NOT NULL,"
+    " increment_count BIGINT NOT NULL,"
+    " full_count BIGINT NOT NULL,"
+    " missing BIGINT NOT NULL,"
+    " stale BIGINT NOT NULL,"
+    " parked BIGINT NOT NULL,"
+    " waived BIGINT NOT NULL,"
+    " gaps {text} NOT NULL,"
+    " error {text},"
+    " checked_at {time} NOT NULL,"
+    " PRIMARY KEY (day, seller_id)"
+    ") {table}",
+
+    "CREATE TABLE taobao_bookmark ("
+    " task VARCHAR(128) NOT NULL,"
+    " seller_id VARCHAR(20) NOT NULL,"
+    " read_to {time} NOT NULL,"
+    " listed BIGINT NOT NULL,"
+    " saved_at {time} NOT NULL,"
+    " PRIMARY KEY (task, seller_id)"
+    ") {table}",
     NULL,
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */

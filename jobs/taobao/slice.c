@@ -11,13 +11,21 @@ enum {
     THOROUGH_PASSES = 24,
     MOST_PASSES = 60,
     LARGEST_CROWD = 100000, /* Bounds the census; the gateway is not known to page deeper. */
+    /* Fewer might all be at the second's very start, in a list that keeps finer times. */
+    PROOF_OF_INCLUSIVE_END = 5,
 };
 
 struct page {
     struct list_page reply;
     struct order orders[FULL_PAGE];
     size_t count;
+    enum list_key key;
 };
+
+static int64_t time_ms(const struct page *page, size_t index) {
+    return page->key == BY_CREATED ? page->orders[index].created_ms
+                                   : page->orders[index].modified_ms;
+}
 
 static void page_drop(struct page *page) {
     list_page_drop(&page->reply);
@@ -32,11 +40,13 @@ static bool fetch(struct slice_reader *reader, struct span span, int64_t page_no
                   tide_error *err) {
     struct list_query query = {
         .start_ms = span.from_ms - SECOND_MS,
-        .end_ms = span.to_ms,
+        .end_ms = span.to_ms - (reader->end_is_inclusive ? SECOND_MS : 0),
         .page_no = page_no,
         .page_size = page_size(reader),
         .can_shrink = reader->halvings < MOST_HALVINGS,
+        .key = reader->key,
     };
+    page->key = reader->key;
     if (!reader->list(reader->arg, &query, &page->reply, err))
         return false;
     int64_t count = (int64_t)json_array_size(page->reply.trades);
@@ -67,8 +77,8 @@ static bool keep_page(struct slice_reader *reader, struct page *page, struct spa
                       tide_error *err) {
     size_t kept = 0;
     for (size_t i = 0; i < page->count; i++) {
-        int64_t modified_ms = page->orders[i].modified_ms;
-        if (modified_ms != span.from_ms - SECOND_MS && modified_ms != span.to_ms)
+        int64_t at_ms = time_ms(page, i);
+        if (at_ms != span.from_ms - SECOND_MS && at_ms != span.to_ms)
             page->orders[kept++] = page->orders[i];
     }
     return kept == 0 || reader->keep(reader->arg, page->orders, kept, err);
@@ -80,7 +90,7 @@ static void count_page(struct census *census, struct page *page, int64_t page_no
     census_begin_call(census, page->count > 0 || page_no == 1 ? page->reply.total : -1);
     size_t fresh = 0;
     for (size_t i = 0; i < page->count; i++)
-        if (census_see(census, page->orders[i].tid, page->orders[i].modified_ms))
+        if (census_see(census, page->orders[i].tid, time_ms(page, i)))
             page->orders[fresh++] = page->orders[i];
     page->count = fresh;
 }
@@ -118,12 +128,12 @@ static bool read_crowd(struct slice_reader *reader, struct span span, tide_error
 static int64_t oldest_second_ms(const struct page *page, struct span span) {
     int64_t oldest_ms = NEVER_MS;
     for (size_t i = 0; i < page->count; i++) {
-        int64_t modified_ms = page->orders[i].modified_ms;
-        if (modified_ms < span.from_ms - SECOND_MS || modified_ms > span.to_ms)
+        int64_t at_ms = time_ms(page, i);
+        if (at_ms < span.from_ms - SECOND_MS || at_ms > span.to_ms)
             continue;
-        if (modified_ms > oldest_ms)
+        if (at_ms > oldest_ms)
             return NEVER_MS;
-        oldest_ms = modified_ms;
+        oldest_ms = at_ms;
     }
     return oldest_ms;
 }
@@ -145,6 +155,14 @@ static bool settle(struct slice_reader *reader, struct page *page, struct span *
     return read_crowd(reader, *span, err);
 }
 
+/* In a busy shop, asking for the second after `span` spends a good part of each page on it. */
+static bool shows_inclusive_end(const struct page *page, struct span span) {
+    size_t on_the_end = 0;
+    for (size_t i = 0; i < page->count; i++)
+        on_the_end += time_ms(page, i) == span.to_ms;
+    return on_the_end >= PROOF_OF_INCLUSIVE_END;
+}
+
 bool slice_read(struct slice_reader *reader, struct span slice, tide_error *err) {
     int64_t seconds = (slice.to_ms - slice.from_ms) / SECOND_MS;
     while (slice.from_ms < slice.to_ms) {
@@ -152,6 +170,7 @@ bool slice_read(struct slice_reader *reader, struct span slice, tide_error *err)
         struct span span = {MAX(slice.from_ms, slice.to_ms - longest_ms), slice.to_ms};
         SCOPED(page) page = {0};
         if (fetch(reader, span, 1, &page, err)) {
+            reader->end_is_inclusive |= shows_inclusive_end(&page, span);
             if (!settle(reader, &page, &span, err))
                 return false;
             slice.to_ms = span.from_ms;

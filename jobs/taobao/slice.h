@@ -13,10 +13,14 @@
 
 enum { FULL_PAGE = 100 };
 
+/* The time by which a list selects and sorts. */
+enum list_key { BY_MODIFIED, BY_CREATED };
+
 struct list_query {
     int64_t start_ms, end_ms; /* Either bound may turn out to be inclusive or exclusive. */
     int64_t page_no, page_size;
     bool can_shrink; /* A timeout is better met by a smaller query than by the same one again. */
+    enum list_key key;
 };
 
 /* Keep one for a shop's whole run: it remembers how much the gateway can bear. */
@@ -27,9 +31,11 @@ struct slice_reader {
     /* Takes at most a page of orders, including any that cannot be stored. */
     bool (*keep)(void *arg, const struct order *orders, size_t count, tide_error *err);
     void *arg;
+    enum list_key key;
 
-    unsigned halvings; /* Of the page and of the time asked for. Start with 0. */
-    int calm_calls;    /* Since that last changed. */
+    unsigned halvings;     /* Of the page and of the time asked for. Start with 0. */
+    int calm_calls;        /* Since that last changed. */
+    bool end_is_inclusive; /* The list has shown that it is. */
 };
 
 /* On success, each order that stayed in `slice` during the read has been given to `keep`. */
