@@ -97,6 +97,8 @@ void print_reply(json_t *reply, const char *columns, bool as_json) {
         print_table(reply, columns);
     else
         print_members(reply);
+    if (columns && json_get_text(reply, "summary"))
+        printf("%s\n", json_get_text(reply, "summary"));
     print_warnings(reply);
 }
 

@@ -90,7 +90,7 @@ static int serve(const struct invocation *invocation, UNUSED const void *input, 
                                      .on_stopped = on_stopped}};
     if (!lifecycle_init(&daemon.life, err))
         return EXIT_FAILURE;
-    struct fire_source *timetable = timetable_new();
+    struct fire_source *timetable = timetable_new(invocation->host);
     bool started = start(&daemon, timetable, err);
     if (started)
         lifecycle_run(&daemon.life);

@@ -23,19 +23,27 @@ static bool is_ours(const struct run *run, const struct dispatch_view *view) {
     return is_foreground(run) ? run->owner == view->owner : view->serves;
 }
 
-/* A bare run and the jobs that use its handler take turns, the older first. */
+/* Whether it can keep the runs of other lanes waiting. */
+static bool is_rival(const struct run *run) {
+    return run_is_bare(run) || run->groups;
+}
+
+/* The jobs of an exclusive group take turns, the older first. So do a bare run and the jobs that
+ * use its handler. */
 static bool must_wait_for(const struct run *run, const struct run *other,
                           const struct dispatch_view *view) {
-    if (run_is_bare(other) == run_is_bare(run) || strcmp(other->handler, run->handler) != 0)
+    bool shares_handler =
+        run_is_bare(other) != run_is_bare(run) && strcmp(other->handler, run->handler) == 0;
+    if (other == run || !(shares_handler || run_shares_group(run, other)))
         return false;
     return other->status == RUN_RUNNING ||
            (run_compare_places(other, run) < 0 && is_due(other, view));
 }
 
-/* The front of every lane, with the few that are bare first. */
+/* The front of every lane, with the few that can be rivals first. */
 struct fronts {
     struct run **runs;
-    size_t count, bare_count;
+    size_t count, rival_count;
 };
 
 static struct fronts find_fronts(const struct lanes *lanes, const struct dispatch_view *view) {
@@ -44,7 +52,7 @@ static struct fronts find_fronts(const struct lanes *lanes, const struct dispatc
         struct run *run = front_of(lane, view);
         if (!run)
             continue;
-        size_t place = run_is_bare(run) ? fronts.bare_count++ : fronts.count;
+        size_t place = is_rival(run) ? fronts.rival_count++ : fronts.count;
         fronts.runs[fronts.count++] = fronts.runs[place];
         fronts.runs[place] = run;
     }
@@ -59,7 +67,7 @@ static bool is_ready(const struct run *run, const struct fronts *fronts,
                      const struct dispatch_view *view) {
     if (run->status != RUN_QUEUED || !is_ours(run, view) || !is_due(run, view))
         return false;
-    size_t rivals = run_is_bare(run) ? fronts->count : fronts->bare_count;
+    size_t rivals = run_is_bare(run) ? fronts->count : fronts->rival_count;
     for (size_t i = 0; i < rivals; i++)
         if (must_wait_for(run, fronts->runs[i], view))
             return false;

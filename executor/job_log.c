@@ -11,7 +11,7 @@
     "message, result, progress, log_lines, revision"
 #define FIXED_COLUMNS                                                              \
     "job, handler, params, trigger_type, due_at, first_id, attempt, resumptions, " \
-    "timeout_seconds, retries_left, retry_delay_seconds, origin, id_block"
+    "timeout_seconds, retries_left, retry_delay_seconds, origin, exclusive_groups, id_block"
 #define ALL_COLUMNS MOVING_COLUMNS ", " FIXED_COLUMNS
 
 static void add_moving(struct db_batch *batch, const struct run *run, int64_t revision) {
@@ -24,12 +24,13 @@ static void add_moving(struct db_batch *batch, const struct run *run, int64_t re
 }
 
 static void add_fixed(struct db_batch *batch, const struct run *run) {
-    db_batch_add(batch, DB_ARGS(db_text(run->job), db_text(run->handler), db_text(run->params),
-                                db_text(run_trigger_names[run->trigger]), db_millis(run->due_ms),
-                                db_int(run->first_id), db_int(run->attempt),
-                                db_int(run->resumptions), db_int(run->timeout_seconds),
-                                db_int(run->retries_left), db_int(run->retry_delay_seconds),
-                                db_int(run->origin), db_int(run->id / JOB_LOG_BLOCK)));
+    db_batch_add(batch,
+                 DB_ARGS(db_text(run->job), db_text(run->handler), db_text(run->params),
+                         db_text(run_trigger_names[run->trigger]), db_millis(run->due_ms),
+                         db_int(run->first_id), db_int(run->attempt), db_int(run->resumptions),
+                         db_int(run->timeout_seconds), db_int(run->retries_left),
+                         db_int(run->retry_delay_seconds), db_int(run->origin),
+                         db_text(run->groups), db_int(run->id / JOB_LOG_BLOCK)));
 }
 
 bool job_log_save(struct db *db, const struct run *unsaved, int64_t revision, tide_error *err) {
@@ -80,7 +81,8 @@ static struct run *read_run(const struct db_rows *row) {
     run->timeout_seconds = db_get_int(row, column++);
     run->retries_left = db_get_int(row, column++);
     run->retry_delay_seconds = db_get_int(row, column++);
-    run->origin = db_get_int(row, column);
+    run->origin = db_get_int(row, column++);
+    run->groups = mem_strdup(db_get_text(row, column));
     return run;
 }
 

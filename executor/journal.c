@@ -24,6 +24,7 @@ struct journal {
     /* The journal thread's. */
     struct ledger ledger;
     struct upkeep upkeep;
+    int64_t last_turn_ms;
     struct agenda agenda; /* Its alarms stay until a turn has stored them. */
 
     atomic_bool starts_no_more; /* It has seen that it is closed, so no open turn is under way. */
@@ -175,8 +176,13 @@ static bool try_turn(struct journal *journal, tide_error *err) {
 
 static void take_turn(struct journal *journal) {
     tide_error failure = {0};
+    int64_t now_ms = clock_wall_ms(journal->host->clock);
+    struct fire_source *source = journal->ledger.source;
     if (try_turn(journal, &failure))
         failure.code = TIDE_OK;
+    else if (journal->role == JOURNAL_NODE)
+        source->watch_unrecorded(source, journal->last_turn_ms, now_ms);
+    journal->last_turn_ms = now_ms;
     announce_health(journal, &failure);
     answer(journal, &failure);
 }
@@ -329,7 +335,8 @@ void journal_watch(struct journal *journal) {
         host_alarm(journal->host, "clock_stepped", journal->ledger.membership.self.node,
                    "the wall clock jumped %s by %" PRId64 " s; it will be believed if it is still "
                    "there in ten minutes",
-                   step_ms > 0 ? "forward" : "back", (int64_t)llabs(step_ms) / SECOND_MS);
+                   step_ms > 0 ? "forward" : "back",
+                   ((int64_t)llabs(step_ms) + SECOND_MS / 2) / SECOND_MS);
     journal->doubts_clock = step_ms != 0;
 }
 

@@ -24,6 +24,10 @@ struct fire_source {
                      tide_error *err);
     /* Submits what is due, until the turn is full; nothing if it is closed. */
     bool (*fire)(struct fire_source *source, struct turn *turn, tide_error *err);
+    /* Acts on the runs that have ended in this turn. */
+    bool (*follow_up)(struct fire_source *source, struct turn *turn, tide_error *err);
+    /* Called in place of those when a turn has failed, for the time that none has covered. */
+    void (*watch_unrecorded)(struct fire_source *source, int64_t since_ms, int64_t now_ms);
     /* When `fire` next has something to do, or NEVER_MS. Called between turns. */
     int64_t (*next_work_ms)(struct fire_source *source, const struct lanes *lanes);
     /* When that job is next due, or NEVER_MS. */
@@ -33,7 +37,7 @@ struct fire_source {
 struct journal_options {
     enum journal_role role;
     const char *node;           /* The name that its runs show. Not for a visitor. */
-    struct fire_source *source; /* A node's. It must outlive the journal. */
+    struct fire_source *source; /* Not for a visitor. It must outlive the journal. */
 };
 
 struct journal *journal_new(struct host *host, const struct journal_options *options,

@@ -92,11 +92,13 @@ static void start_ready(struct ledger *ledger, struct turn *turn) {
  * edits, so that an edit never swallows a fire that was already due. */
 static bool decide(struct ledger *ledger, struct turn *turn, const struct agenda *agenda,
                    bool others_wrote, tide_error *err) {
+    struct fire_source *source = ledger->source;
     bool is_open = agenda->phase == PHASE_OPEN;
+    bool fires = source && ledger->membership.self.serves && agenda->phase != PHASE_STARTING;
     if (!membership_keep(&ledger->membership, turn, others_wrote, err) ||
         (ledger->crew && !crew_report(ledger->crew, turn, err)) ||
-        (agenda->phase != PHASE_STARTING && ledger->source &&
-         !ledger->source->fire(ledger->source, turn, err)) ||
+        (source && !source->follow_up(source, turn, err)) ||
+        (fires && !source->fire(source, turn, err)) ||
         !answer_calls(ledger, turn, agenda->calls, err))
         return false;
     if (is_open && ledger->crew)
@@ -151,7 +153,7 @@ bool ledger_take_turn(struct ledger *ledger, struct db *db, const struct agenda 
 }
 
 int64_t ledger_next_fire_ms(struct ledger *ledger, const struct agenda *agenda) {
-    if (!ledger->source || agenda->phase != PHASE_OPEN)
+    if (!ledger->membership.self.serves || agenda->phase != PHASE_OPEN)
         return NEVER_MS;
     return ledger->source->next_work_ms(ledger->source, &ledger->lanes);
 }

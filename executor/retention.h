@@ -1,4 +1,4 @@
-/* retention.h: deletes old runs, their logs and old alarms. Blocking. */
+/* retention.h: deletes old runs, their logs, alarms and audit rows. Blocking. */
 #pragma once
 
 #include "sql/db.h"

@@ -1,5 +1,7 @@
 #include "executor/run.h"
 
+#include <string.h>
+
 #include "base/json.h"
 #include "base/time_text.h"
 
@@ -26,6 +28,8 @@ const char *const run_trigger_names[] = {
     [TRIGGER_ONCE] = "once",
     [TRIGGER_MANUAL] = "manual",
     [TRIGGER_FOREGROUND] = "foreground",
+    [TRIGGER_BACKFILL] = "backfill",
+    [TRIGGER_AFTER] = "after",
     NULL,
 };
 
@@ -65,6 +69,7 @@ void run_free(struct run *run) {
     free(run->job);
     free(run->handler);
     free(run->params);
+    free(run->groups);
     free(run->node);
     free(run->kill_reason);
     free(run->message);
@@ -87,6 +92,22 @@ bool run_is_bare(const struct run *run) {
 
 const char *run_title(const struct run *run) {
     return run_is_bare(run) ? run->handler : run->job;
+}
+
+void run_join_group(struct run *run, const char *group) {
+    FREED char *entry = group ? mem_format("\n%s\n", group) : NULL;
+    if (!entry || (run->groups && strstr(run->groups, entry)))
+        return;
+    FREED char *before = run->groups;
+    run->groups = mem_format("%s%s", before ? before : "\n", entry + 1);
+}
+
+bool run_shares_group(const struct run *a, const struct run *b) {
+    const char *entry = b->groups ? a->groups : NULL;
+    for (const char *end; entry && *entry && (end = strchr(entry + 1, '\n')); entry = end)
+        if (memmem(b->groups, strlen(b->groups), entry, (size_t)(end - entry) + 1))
+            return true;
+    return false;
 }
 
 int run_compare_places(const struct run *a, const struct run *b) {
@@ -118,6 +139,7 @@ struct run *run_next_attempt(const struct run *ended, int64_t now_ms, struct ran
         run_new(ended->job, ended->handler, ended->params, ended->trigger, ended->due_ms);
     next->first_id = ended->first_id;
     next->origin = ended->origin;
+    next->groups = mem_strdup(ended->groups);
     next->timeout_seconds = ended->timeout_seconds;
     next->retry_delay_seconds = ended->retry_delay_seconds;
     next->attempt = ended->attempt + 1;

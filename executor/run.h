@@ -45,6 +45,8 @@ enum run_trigger {
     TRIGGER_ONCE,
     TRIGGER_MANUAL,     /* By the API or `jobs trigger`. */
     TRIGGER_FOREGROUND, /* By `tidemark run`: only that process may execute it. */
+    TRIGGER_BACKFILL,
+    TRIGGER_AFTER, /* By the success of the jobs that it follows. */
 };
 
 /* As job_log spells them, by enum value, ending with NULL. */
@@ -70,6 +72,7 @@ struct run {
     char *params; /* JSON. */
     enum run_trigger trigger;
     int64_t due_ms;
+    char *groups; /* Its exclusive groups, each between two newlines; or NULL. */
 
     int64_t timeout_seconds; /* 0 is none. */
     int64_t retries_left;
@@ -95,6 +98,7 @@ struct run {
     UT_hash_handle hh;
     enum { RUN_SAVED, RUN_TO_INSERT, RUN_TO_UPDATE } unsaved;
     struct run *next_unsaved;
+    bool raised_alarm; /* This turn has ended it as a final failure. */
 };
 
 /* A first attempt, with no id yet. The texts are copied. */
@@ -108,6 +112,8 @@ bool run_is_scheduled(const struct run *run);
 bool run_is_bare(const struct run *run); /* Of a handler, with no job. */
 /* The job's name, or the handler's if there is no job. */
 const char *run_title(const struct run *run);
+bool run_shares_group(const struct run *a, const struct run *b);
+void run_join_group(struct run *run, const char *group); /* Does nothing for NULL. */
 /* Negative if `a` was accepted before `b`; every attempt keeps the place of the first. */
 int run_compare_places(const struct run *a, const struct run *b);
 

@@ -53,5 +53,7 @@ const char *const executor_migrations[] = {
 
     "CREATE INDEX audit_done ON audit (done_at)",
 
+    "ALTER TABLE job_log ADD COLUMN exclusive_groups {text}",
+
     NULL,
 };

@@ -120,7 +120,8 @@ void turn_end(struct turn *turn, struct run *run, enum run_event event, int64_t 
     struct run *next = run_next_attempt(run, at_ms, turn->random);
     if (next)
         move(turn, next, ON_ACCEPT);
-    else if (is_final_failure(run))
+    run->raised_alarm = !next && is_final_failure(run);
+    if (run->raised_alarm)
         turn_alarm(turn, "run_failed", run_title(run),
                    "run %" PRId64 ", attempt %" PRId64 ", ended as %s: %s", run->id, run->attempt,
                    run_status_names[run->status], run->message);

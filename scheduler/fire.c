@@ -42,8 +42,9 @@ static int64_t misfires_to_run(const struct job *job) {
     return job->misfire == MISFIRE_FIRE_ONCE_NOW ? 1 : 0;
 }
 
-void fire_due(const struct job *job, struct job_cursor *cursor, struct turn *turn) {
-    int64_t late_until_ms = turn->now_ms - job->misfire_after_ms - 1;
+void fire_due(const struct job *job, struct job_cursor *cursor, int64_t until_ms,
+              struct turn *turn) {
+    int64_t late_until_ms = MIN(turn->now_ms - job->misfire_after_ms - 1, until_ms);
     struct gap gap =
         schedule_gap(&job->schedule, cursor->next_due_ms, late_until_ms, misfires_to_run(job));
     if (gap.count > 0) {
@@ -51,14 +52,15 @@ void fire_due(const struct job *job, struct job_cursor *cursor, struct turn *tur
                                        misfire_names[job->misfire]);
         record_gap(job, cursor, gap, cause, turn);
     }
-    while (cursor->next_due_ms <= turn->now_ms && !turn_is_full(turn)) {
+    while (cursor->next_due_ms <= until_ms && !turn_is_full(turn)) {
         turn_submit(turn, new_fire(job, cursor), &job->rules);
         pass(job, cursor, cursor->next_due_ms);
     }
 }
 
-void fire_abandon_overdue(const struct job *job, struct job_cursor *cursor, struct turn *turn) {
-    record_gap(job, cursor, schedule_gap(&job->schedule, cursor->next_due_ms, turn->now_ms, 0),
+void fire_abandon_overdue(const struct job *job, struct job_cursor *cursor, int64_t until_ms,
+                          struct turn *turn) {
+    record_gap(job, cursor, schedule_gap(&job->schedule, cursor->next_due_ms, until_ms, 0),
                "the job was paused or rescheduled before it had fired", turn);
 }
 

@@ -15,10 +15,12 @@ struct job_cursor {
     int64_t resets; /* How often an operator has had it forget `last_due_ms`. */
 };
 
-/* Records each due time up to the turn's, as a run or as missed, or until the turn is full. */
-void fire_due(const struct job *job, struct job_cursor *cursor, struct turn *turn);
-/* Records each due time up to the turn's as missed, before its schedule is given up. */
-void fire_abandon_overdue(const struct job *job, struct job_cursor *cursor, struct turn *turn);
+/* Records each due time up to `until_ms`, as a run or as missed, or until the turn is full. */
+void fire_due(const struct job *job, struct job_cursor *cursor, int64_t until_ms,
+              struct turn *turn);
+/* Records each due time up to `until_ms` as missed, before its schedule is given up. */
+void fire_abandon_overdue(const struct job *job, struct job_cursor *cursor, int64_t until_ms,
+                          struct turn *turn);
 /* The first due time of a schedule that is switched on now. */
 int64_t fire_first_due_ms(const struct job *job, const struct job_cursor *cursor, int64_t now_ms);
 /* Why it is silent, if it has fired at a time that is still far off; else NULL. The caller frees

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/time_text.h"
+#include "scheduler/deadline.h"
 
 enum { YEAR_SECONDS = 366 * 86400 };
 
@@ -42,6 +43,9 @@ const tide_field job_fields[] = {
     {FIELD(retries), .fallback = "0", .max = 100, .help = "More attempts after a failure"},
     {FIELD(retry_delay), .fallback = "2", .max = 86400,
      .help = "Seconds before the first retry, at most; it doubles each time"},
+    {FIELD(exclusive), .max = 100, .help = "A group of jobs that never run together"},
+    {FIELD(after), .max = 100, .help = "Start when these jobs have all succeeded for the same day"},
+    {FIELD(deadline), .help = "Raise an alarm unless it has succeeded by this time of day"},
     {0},
 };
 
@@ -51,13 +55,13 @@ static bool is_given(const char *text) {
     return text && *text;
 }
 
-static bool check_name(const char *name, tide_error *err) {
+static bool check_name(const char *key, const char *name, tide_error *err) {
     FREED char *trimmed = text_trimmed(name);
     for (const char *byte = name; *byte; byte++)
         if ((unsigned char)*byte < ' ' || *byte == 0x7F)
-            return tide_fail(err, TIDE_INVALID, "name: must not hold a control character");
+            return tide_fail(err, TIDE_INVALID, "%s: must not hold a control character", key);
     return strcmp(trimmed, name) == 0 ||
-           tide_fail(err, TIDE_INVALID, "name: must not begin or end with a blank");
+           tide_fail(err, TIDE_INVALID, "%s: must not begin or end with a blank", key);
 }
 
 static bool read_schedule(struct schedule *schedule, const struct job_definition *given,
@@ -85,10 +89,21 @@ static bool read_schedule(struct schedule *schedule, const struct job_definition
     return true;
 }
 
+static bool read_night(struct job *job, const struct job_definition *given, tide_error *err) {
+    job->exclusive = mem_strdup(is_given(given->exclusive) ? given->exclusive : NULL);
+    job->after = given->after.count > 0 ? json_array() : NULL;
+    for (size_t i = 0; i < given->after.count; i++)
+        json_push(job->after, json_text(given->after.items[i]));
+    job->has_deadline = is_given(given->deadline);
+    if (job->has_deadline && !deadline_parse(given->deadline, &job->deadline_second, err))
+        return tide_wrap(err, "deadline");
+    return !job->exclusive || check_name("exclusive", job->exclusive, err);
+}
+
 struct job *job_new(json_t *definition, const struct zone *default_zone, tide_error *err) {
     FIELDS struct job_definition *given = field_parse(
         (tide_table)TIDE_TABLE(struct job_definition, job_fields), definition, NULL, err);
-    if (!given || !check_name(given->name, err))
+    if (!given || !check_name("name", given->name, err))
         return NULL;
     if (!is_given(given->handler)) {
         tide_fail(err, TIDE_INVALID, "handler: is required");
@@ -108,7 +123,8 @@ struct job *job_new(json_t *definition, const struct zone *default_zone, tide_er
         .retries = given->retries,
         .retry_delay_seconds = given->retry_delay,
     };
-    return read_schedule(&job->schedule, given, err) ? TAKE(job) : NULL;
+    return read_schedule(&job->schedule, given, err) && read_night(job, given, err) ? TAKE(job)
+                                                                                    : NULL;
 }
 
 void job_free(struct job *job) {
@@ -117,6 +133,8 @@ void job_free(struct job *job) {
     free(job->name);
     free(job->handler);
     free(job->params);
+    free(job->exclusive);
+    json_decref(job->after);
     schedule_drop(&job->schedule);
     free(job);
 }
@@ -143,11 +161,37 @@ json_t *job_definition_changed(json_t *definition, json_t *changes) {
     return changed;
 }
 
+/* Parameters are an object or the text of one. What is neither is left for job_new to refuse. */
+static json_t *params_of(json_t *definition) {
+    json_t *params = json_object_get(definition, "params");
+    tide_error left;
+    if (!json_is_string(params))
+        return json_is_object(params) ? json_incref(params) : NULL;
+    return json_read_typed(json_string_value(params), json_string_length(params), &left);
+}
+
+json_t *job_definition_overridden(json_t *definition, json_t *changes) {
+    if (!changes)
+        return json_incref(definition);
+    json_t *overridden = job_definition_changed(definition, changes);
+    json_auto_t *usual = params_of(definition);
+    json_auto_t *special = params_of(changes);
+    if (usual)
+        json_put(overridden, "params", json_overlaid(usual, special));
+    return overridden;
+}
+
+int64_t job_day_of(const struct job *job, int64_t ms) {
+    int offset_seconds = zone_offset_seconds(job->schedule.zone, floor_div(ms, SECOND_MS));
+    return floor_div(ms + offset_seconds * SECOND_MS, DAY_MS);
+}
+
 struct run *job_new_run(const struct job *job, const char *params, enum run_trigger trigger,
                         int64_t due_ms) {
     struct run *run = run_new(job->name, job->handler, params, trigger, due_ms);
     run->timeout_seconds = job->timeout_seconds;
     run->retries_left = job->retries;
+    run_join_group(run, job->exclusive);
     run->retry_delay_seconds = job->retry_delay_seconds;
     return run;
 }

@@ -23,6 +23,8 @@ struct job_definition {
     enum misfire misfire;
     int64_t misfire_after;
     int64_t timeout, retries, retry_delay;
+    const char *exclusive, *deadline;
+    tide_texts after;
 };
 extern const tide_field job_fields[];
 extern const char *const misfire_names[];
@@ -36,6 +38,10 @@ struct job {
     enum misfire misfire;
     int64_t misfire_after_ms;
     int64_t timeout_seconds, retries, retry_delay_seconds;
+    char *exclusive; /* Or NULL. */
+    json_t *after;   /* An array of names, or NULL. */
+    bool has_deadline;
+    int deadline_second; /* After midnight. */
 };
 
 /* Checks all but the handler and its parameters. An error starts with the field's name. */
@@ -46,6 +52,11 @@ DEFINE_DROP(job, job_free)
 /* A new definition: `definition`, which may be NULL, with `changes`. Null or empty text removes a
  * field, and a schedule replaces one of any other kind. */
 json_t *job_definition_changed(json_t *definition, json_t *changes);
+
+/* The same for an override, whose `params` are laid over the job's. `changes` may be NULL. */
+json_t *job_definition_overridden(json_t *definition, json_t *changes);
+
+int64_t job_day_of(const struct job *job, int64_t ms); /* In its zone; 1970-01-01 is 0. */
 
 /* A first attempt, for turn_submit. */
 struct run *job_new_run(const struct job *job, const char *params, enum run_trigger trigger,

@@ -4,7 +4,9 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "executor/audit.h"
 #include "executor/env.h"
+#include "scheduler/chain.h"
 
 static struct job *check_in_zone(const tide_env *env, json_t *definition, const struct zone *zone,
                                  tide_error *err) {
@@ -20,6 +22,13 @@ struct job *job_edit_check(const tide_env *env, json_t *definition, tide_error *
     return check_in_zone(env, definition, env_zone(env), err);
 }
 
+struct job *job_edit_check_row(const tide_env *env, const struct job_row *row, json_t *override,
+                               tide_error *err) {
+    const struct zone *zone = zone_get(row->default_zone, err);
+    json_auto_t *definition = job_definition_overridden(row->definition, override);
+    return zone ? check_in_zone(env, definition, zone, err) : NULL;
+}
+
 /* A job can always be paused, even one whose handler has gone. */
 static struct job *check_edit(const struct job_edit *edit, json_t *definition,
                               const struct zone *zone, tide_error *err) {
@@ -28,6 +37,14 @@ static struct job *check_edit(const struct job_edit *edit, json_t *definition,
     if (keeps_handler && json_is_true(json_object_get(edit->changes, "paused")))
         return job_new(definition, zone, err);
     return check_in_zone(edit->env, definition, zone, err);
+}
+
+/* The timetable starts a fixed delay once it sees that no run of the job is left. */
+static void restart(const struct job *job, struct job_cursor *cursor, int64_t after_ms,
+                    const struct turn *turn) {
+    bool is_delayed =
+        job->schedule.kind == TRIGGER_FIXED_DELAY && lanes_find(turn->lanes, job->name);
+    cursor->next_due_ms = is_delayed ? NEVER_MS : fire_first_due_ms(job, cursor, after_ms);
 }
 
 static bool reschedule(const struct job_edit *edit, const struct job *old, const struct job *job,
@@ -40,35 +57,102 @@ static bool reschedule(const struct job_edit *edit, const struct job *old, const
         return tide_fail(err, TIDE_INVALID, "the schedule \"%s\" has no fire to come", text);
     }
     if (old)
-        fire_abandon_overdue(old, cursor, turn);
-    /* The timetable starts a fixed delay once it sees that no run of the job is left. */
-    bool is_delayed =
-        job->schedule.kind == TRIGGER_FIXED_DELAY && lanes_find(turn->lanes, job->name);
-    cursor->next_due_ms = is_delayed ? NEVER_MS : fire_first_due_ms(job, cursor, turn->now_ms);
+        fire_abandon_overdue(old, cursor, turn->now_ms, turn);
+    restart(job, cursor, turn->now_ms, turn);
     return true;
+}
+
+static bool add_to_graph(const struct job_row *row, void *graph, UNUSED tide_error *err) {
+    tide_error unreadable; /* Then it follows nothing. */
+    SCOPED(job) *job = job_row_parse(row, &unreadable);
+    if (job)
+        chain_add(graph, job);
+    return true;
+}
+
+static bool check_chain(const struct job *job, struct db *db, tide_error *err) {
+    json_auto_t *graph = json_object();
+    if (!job_store_each_changed(db, 0, add_to_graph, graph, err))
+        return false;
+    chain_add(graph, job);
+    return chain_check(graph, job->name, err);
+}
+
+/* The job that the edit leaves in force. It must be sound both with its override and after it. */
+static struct job *check_whole(const struct job_edit *edit, const struct job_row *row,
+                               json_t *definition, const struct zone *zone, struct db *db,
+                               tide_error *err) {
+    SCOPED(job) *usual = check_edit(edit, definition, zone, err);
+    /* The file's chains are checked together, since a job may come before its parents. */
+    bool changes_chain = !edit->is_from_file && json_object_get(edit->changes, "after");
+    if (!usual || (changes_chain && !check_chain(usual, db, err)))
+        return NULL;
+    if (!row->override)
+        return TAKE(usual);
+    json_auto_t *overridden = job_definition_overridden(definition, row->override);
+    struct job *job = check_edit(edit, overridden, zone, err);
+    if (!job)
+        tide_fail(err, err->code, "%s, with the active override", err->text);
+    return job;
+}
+
+/* A due time that still holds is kept: working it out again could lose it in a repeated hour. */
+static bool has_same_times(const struct job *old, const struct job *job) {
+    return old && old->paused == job->paused && schedule_equal(&old->schedule, &job->schedule);
+}
+
+static bool has_same_deadline(const struct job *old, const struct job *job) {
+    return old && old->has_deadline && old->deadline_second == job->deadline_second;
 }
 
 bool job_edit_apply(const struct job_edit *edit, struct job_row *row, struct turn *turn,
                     tide_error *err) {
+    tide_error unreadable; /* Then its schedule is simply replaced. */
+    SCOPED(job) *old = row->id ? job_row_parse(row, &unreadable) : NULL;
+    if (row->override && json_object_get(edit->changes, "paused")) /* It outranks an override. */
+        json_put(row->override, "paused", json_incref(json_object_get(edit->changes, "paused")));
     json_auto_t *definition = job_definition_changed(row->definition, edit->changes);
     bool keeps_zone = row->id && !edit->is_from_file;
     const struct zone *zone = keeps_zone ? zone_get(row->default_zone, err) : env_zone(edit->env);
-    SCOPED(job) *job = zone ? check_edit(edit, definition, zone, err) : NULL;
-    if (!job)
+    SCOPED(job) *job = zone ? check_whole(edit, row, definition, zone, turn->db, err) : NULL;
+    if (!job || ((edit->resets || !has_same_times(old, job)) &&
+                 !reschedule(edit, old, job, &row->cursor, turn, err)))
         return false;
-    tide_error unreadable; /* Then its schedule is simply replaced. */
-    SCOPED(job) *old = row->id ? job_row_parse(row, &unreadable) : NULL;
-    /* A due time that still holds is kept: working it out again could lose it in a repeated hour.
-     */
-    bool same_times =
-        old && old->paused == job->paused && schedule_equal(&old->schedule, &job->schedule);
-    if ((!same_times || edit->resets) && !reschedule(edit, old, job, &row->cursor, turn, err))
-        return false;
+    if (edit->resets || !has_same_deadline(old, job))
+        row->standing.judged_ms = turn->now_ms;
     if (!row->name)
         row->name = mem_strdup(job->name);
     mem_replace(&row->default_zone, zone_name(zone));
-    json_decref(row->definition);
+    json_auto_t *before = row->definition;
     row->definition = json_incref(definition);
+    row->version++;
+    return job_store_save(turn, row, err) &&
+           audit_write(turn, edit->env, row->name, before, definition, err);
+}
+
+/* Due times before `at_ms` belong to the old schedule. Those that are run, run as the job is now,
+ * so that an override's parameters are never used after its end. */
+static void change_over(const struct job *old, const struct job *job, struct job_cursor *cursor,
+                        int64_t at_ms, struct turn *turn) {
+    struct job bridge = *job;
+    bridge.schedule = old->schedule;
+    if (!job->paused)
+        fire_due(&bridge, cursor, at_ms - 1, turn);
+    fire_abandon_overdue(old, cursor, at_ms - 1, turn);
+}
+
+bool job_edit_override(struct job_row *row, json_t *override, int64_t at_ms, struct turn *turn,
+                       tide_error *err) {
+    tide_error unreadable; /* The timetable raises the alarm for that. */
+    SCOPED(job) *old = job_row_parse(row, &unreadable);
+    SCOPED(job) *job = job_row_parse_with(row, override, &unreadable);
+    if (job && !has_same_times(old, job)) {
+        if (old)
+            change_over(old, job, &row->cursor, at_ms, turn);
+        restart(job, &row->cursor, at_ms - 1, turn);
+    }
+    json_decref(row->override);
+    row->override = json_incref(override);
     row->version++;
     return job_store_save(turn, row, err);
 }

@@ -7,6 +7,10 @@
 /* The job that `definition` makes, if its handler takes its parameters. Pure. */
 struct job *job_edit_check(const tide_env *env, json_t *definition, tide_error *err);
 
+/* The same for a stored job under `override`, which may be NULL. Pure. */
+struct job *job_edit_check_row(const tide_env *env, const struct job_row *row, json_t *override,
+                               tide_error *err);
+
 struct job_edit {
     const tide_env *env;
     json_t *changes;
@@ -21,6 +25,11 @@ struct job_edit {
  * store. Journal thread only. */
 bool job_edit_apply(const struct job_edit *edit, struct job_row *row, struct turn *turn,
                     tide_error *err);
+
+/* Gives `row` its part of an override, or with NULL takes it away, as of `at_ms`, which may have
+ * passed. It refuses nothing, so an override can always end. Journal thread only. */
+bool job_edit_override(struct job_row *row, json_t *override, int64_t at_ms, struct turn *turn,
+                       tide_error *err);
 
 /* A new array of sentences on what may surprise the job's author. */
 json_t *job_warnings(const struct job *job, int64_t now_ms);

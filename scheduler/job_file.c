@@ -6,6 +6,7 @@
 #include "executor/env.h"
 #include "executor/journal.h"
 #include "executor/owners.h"
+#include "scheduler/chain.h"
 #include "scheduler/job_edit.h"
 
 enum { MOST_JOBS = 1000000, JOBS_PER_TURN = 500 };
@@ -26,8 +27,24 @@ static const char *name_at(const tide_env *env, size_t index) {
     return ((const struct job_definition *)config->jobs.items)[index].name;
 }
 
+json_t *job_file_find(const tide_env *env, const char *name) {
+    size_t index = 0;
+    json_t *entry = NULL;
+    json_array_foreach (entries_of(env), index, entry)
+        if (text_equal(json_get_text(entry, "name"), name))
+            return entry;
+    return NULL;
+}
+
 static bool blame_entry(size_t index, tide_error *err) {
     return tide_fail(err, TIDE_INVALID, "jobs[%zu].%s", index, err->text);
+}
+
+static bool check_chains(const tide_env *env, const json_t *graph, tide_error *err) {
+    for (size_t i = 0; i < json_array_size(entries_of(env)); i++)
+        if (!chain_check(graph, name_at(env, i), err))
+            return blame_entry(i, err);
+    return true;
 }
 
 bool job_file_validate(const tide_env *env, tide_error *err) {
@@ -41,9 +58,9 @@ bool job_file_validate(const tide_env *env, tide_error *err) {
         if (json_object_get(seen, job->name))
             return tide_fail(err, TIDE_INVALID, "jobs[%zu].name: \"%s\" is the name of two jobs",
                              index, job->name);
-        json_put(seen, job->name, json_true());
+        chain_add(seen, job);
     }
-    return true;
+    return check_chains(env, seen, err);
 }
 
 void job_file_check(const tide_env *env, tide_report *report) {
@@ -168,12 +185,13 @@ static void log_applied(const struct job_row *row, json_t *changes, int64_t now_
         log_warning("job \"%s\": %s", row->name, json_string_value(json_array_get(warnings, i)));
 }
 
-/* What the file says now of a job that has left it: as before, but paused, so that it resumes if it
- * comes back. One that an operator had paused stays so. */
+/* What the file says now of a job that has left it: as before, but paused and with no deadline, so
+ * that it resumes if it comes back. One that an operator had paused stays so. */
 static json_t *farewell_entry(const struct job_row *row) {
     tide_error unreadable;
-    SCOPED(job) *job = job_row_parse(row, &unreadable);
-    json_t *entry = json_overlaid(row->applied, NULL);
+    SCOPED(job) *job = job_row_parse_with(row, NULL, &unreadable);
+    json_auto_t *no_deadline = json_pack("{sn}", "deadline");
+    json_t *entry = job_definition_changed(row->applied, no_deadline);
     if (job && !job->paused) {
         json_put(entry, "paused", json_true());
         log_info("job \"%s\" has left the file, and is paused", row->name);

@@ -13,3 +13,5 @@ bool job_file_validate(const tide_env *env, tide_error *err);
  * a restart. A job that has left the file is paused. */
 bool job_file_apply(const tide_env *env, tide_error *err);
 void job_file_check(const tide_env *env, tide_report *report);
+
+json_t *job_file_find(const tide_env *env, const char *name); /* The entry, borrowed, or NULL. */

@@ -12,24 +12,48 @@ const char *const scheduler_migrations[] = {
 
     "CREATE INDEX job_revision ON job (revision)",
 
+    "ALTER TABLE job ADD COLUMN override {text}",
+    "ALTER TABLE job ADD COLUMN succeeded_due_at {time_ms}",
+    "ALTER TABLE job ADD COLUMN usual_ms BIGINT NOT NULL DEFAULT 0",
+    "ALTER TABLE job ADD COLUMN judged_at {time_ms}",
+    "ALTER TABLE job ADD COLUMN warned_at {time_ms}",
+    "ALTER TABLE job ADD COLUMN is_failing INT NOT NULL DEFAULT 0",
+
+    "CREATE TABLE job_chain ("
+    " follower VARCHAR(100) NOT NULL, day_number INT NOT NULL, job VARCHAR(100) NOT NULL,"
+    " PRIMARY KEY (follower, day_number, job)) {table}",
+
+    "CREATE TABLE job_override ("
+    " id {id}, profile VARCHAR(100), jobs {text} NOT NULL, starts_at {time_ms} NOT NULL,"
+    " until_at {time_ms} NOT NULL, state VARCHAR(16) NOT NULL, note {text}) {table}",
+
+    "CREATE INDEX job_override_state ON job_override (state)",
+
     NULL,
 };
 
 #define COLUMNS \
-    "name, definition, default_zone, version, next_due_at, last_due_at, applied, source_file, resets"
-#define SELECT_JOBS "SELECT " COLUMNS ", id FROM job"
+    "name, definition, default_zone, version, next_due_at, last_due_at, applied, source_file, resets, override, judged_at"
+#define SELECT_JOBS \
+    "SELECT " COLUMNS ", id, succeeded_due_at, usual_ms, warned_at, is_failing FROM job"
 
 void job_row_drop(struct job_row *row) {
     free(row->name);
     json_decref(row->definition);
     free(row->default_zone);
+    json_decref(row->override);
     json_decref(row->applied);
     free(row->source_file);
 }
 
-struct job *job_row_parse(const struct job_row *row, tide_error *err) {
+struct job *job_row_parse_with(const struct job_row *row, json_t *override, tide_error *err) {
     const struct zone *zone = zone_get(row->default_zone, err);
-    return zone ? job_new(row->definition, zone, err) : NULL;
+    json_auto_t *definition = job_definition_overridden(row->definition, override);
+    return zone ? job_new(definition, zone, err) : NULL;
+}
+
+struct job *job_row_parse(const struct job_row *row, tide_error *err) {
+    return job_row_parse_with(row, row->override, err);
 }
 
 /* Text that is not an object reads as no definition at all, which job_row_parse then refuses. */
@@ -47,7 +71,13 @@ static struct job_row read_row(const struct db_rows *rows) {
         .cursor = {db_get_ms(rows, 4), db_get_ms(rows, 5), db_get_int(rows, 8)},
         .applied = read_object(db_get_text(rows, 6)),
         .source_file = mem_strdup(db_get_text(rows, 7)),
-        .id = db_get_int(rows, 9),
+        .override = read_object(db_get_text(rows, 9)),
+        .id = db_get_int(rows, 11),
+        .standing = {.judged_ms = db_get_ms(rows, 10),
+                     .succeeded_due_ms = db_get_ms(rows, 12),
+                     .usual_ms = db_get_int(rows, 13),
+                     .warned_ms = db_get_ms(rows, 14),
+                     .is_failing = db_get_int(rows, 15)},
     };
 }
 
@@ -96,6 +126,14 @@ bool job_store_each_changed(struct db *db, int64_t since_revision, job_row_visit
     return ids && db_each_by_id(db, SELECT_JOBS, ids, visit_row, &(struct visit){visit, arg}, err);
 }
 
+bool job_store_each_with(struct db *db, const char *key, job_row_visitor *visit, void *arg,
+                         tide_error *err) {
+    FREED char *pattern = mem_format("%%\"%s\":%%", key);
+    SCOPED(db_rows) *ids =
+        db_query(db, "SELECT id FROM job WHERE definition LIKE ?", DB_ARGS(db_text(pattern)), err);
+    return ids && db_each_by_id(db, SELECT_JOBS, ids, visit_row, &(struct visit){visit, arg}, err);
+}
+
 bool job_store_each_named(struct db *db, const char *after, int64_t limit, job_row_visitor *visit,
                           void *arg, tide_error *err) {
     SCOPED(db_rows) *rows = db_query(db, SELECT_JOBS " WHERE name > ? ORDER BY name LIMIT ?",
@@ -109,6 +147,7 @@ bool job_store_each_named(struct db *db, const char *after, int64_t limit, job_r
 bool job_store_save(struct turn *turn, const struct job_row *row, tide_error *err) {
     FREED char *definition = json_write(row->definition);
     FREED char *applied = row->applied ? json_write(row->applied) : NULL;
+    FREED char *override = row->override ? json_write(row->override) : NULL;
     turn->changed = turn->edited_jobs = true;
     /* The name comes first, so for an update it is the key. */
     return (row->id ? db_update_rows : db_insert_rows)(
@@ -116,7 +155,8 @@ bool job_store_save(struct turn *turn, const struct job_row *row, tide_error *er
         DB_ARGS(db_text(row->name), db_text(definition), db_text(row->default_zone),
                 db_int(row->version), db_millis(row->cursor.next_due_ms),
                 db_millis(row->cursor.last_due_ms), db_text(applied), db_text(row->source_file),
-                db_int(row->cursor.resets), db_int(turn->revision)),
+                db_int(row->cursor.resets), db_text(override), db_millis(row->standing.judged_ms),
+                db_int(turn->revision)),
         err);
 }
 
@@ -130,4 +170,16 @@ bool job_store_save_cursors(struct turn *turn, const struct db_batch *cursors, t
     turn->changed |= cursors->count > 0;
     return db_update_rows(turn->db, "job", "id, next_due_at, last_due_at, revision",
                           db_batch_args(cursors), err);
+}
+
+bool job_store_save_standing(struct turn *turn, int64_t id, const struct job_standing *standing,
+                             tide_error *err) {
+    turn->changed = true;
+    return db_update_rows(
+        turn->db, "job",
+        "id, succeeded_due_at, usual_ms, judged_at, warned_at, is_failing, revision",
+        DB_ARGS(db_int(id), db_millis(standing->succeeded_due_ms), db_int(standing->usual_ms),
+                db_millis(standing->judged_ms), db_millis(standing->warned_ms),
+                db_int(standing->is_failing), db_int(turn->revision)),
+        err);
 }

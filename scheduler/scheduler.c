@@ -1,8 +1,10 @@
 #include "scheduler/scheduler.h"
 
 #include "base/json.h"
+#include "executor/audit.h"
 #include "executor/env.h"
 #include "executor/journal.h"
+#include "scheduler/backfill.h"
 #include "scheduler/job_edit.h"
 #include "scheduler/job_file.h"
 #include "scheduler/trigger.h"
@@ -24,6 +26,8 @@ static void describe_definition(json_t *json, const struct job *job) {
     json_put(json, "timeout", json_integer(job->timeout_seconds));
     json_put(json, "retries", json_integer(job->retries));
     json_put(json, "retry_delay", json_integer(job->retry_delay_seconds));
+    json_put(json, "exclusive", json_text(job->exclusive));
+    json_put(json, "after", job->after ? json_incref(job->after) : json_null());
 }
 
 static json_t *warnings_on(const struct job *job, const struct job_cursor *cursor, int64_t now_ms) {
@@ -43,6 +47,9 @@ static json_t *describe(const tide_env *env, const struct job_row *row, bool wit
         describe_definition(json, job);
     else
         json_put(json, "error", json_text(why.text));
+    json_put(json, "deadline", json_text(json_get_text(row->definition, "deadline")));
+    json_put(json, "override", row->override ? json_incref(row->override) : json_null());
+    json_put(json, "overridden", json_boolean(row->override));
     json_put(json, "next_due_at", run_time_json(row->cursor.next_due_ms, env_zone(env)));
     json_put(json, "last_due_at", run_time_json(row->cursor.last_due_ms, env_zone(env)));
     json_put(json, "in_file", json_boolean(row->source_file));
@@ -183,11 +190,12 @@ static bool kill_in_turn(struct turn *turn, void *arg, tide_error *err) {
         return false;
     struct lane *lane = lanes_find(turn->lanes, change->row.name);
     change->live_runs = turn_kill_lane(turn, lane, "killed on request, with all of the job's runs");
-    return true;
+    json_auto_t *killed = json_pack("{sI}", "killed", (json_int_t)change->live_runs);
+    return audit_write(turn, change->edit.env, change->row.name, NULL, killed, err);
 }
 
 static json_t *kill_job(const tide_env *env, const void *values, tide_error *err) {
-    SCOPED(change) change = {.name = name_in(values)};
+    SCOPED(change) change = {.name = name_in(values), .edit.env = env};
     if (!journal_call(env->host->journal, kill_in_turn, &change, err))
         return NULL;
     return json_pack("{ss sI}", "name", change.name, "killed", (json_int_t)change.live_runs);
@@ -199,7 +207,7 @@ static const tide_operation operations[] = {
      .role = TIDE_VIEWER,
      .help = "Show the jobs and when each is next due",
      .input = TIDE_TABLE(struct list_input, list_fields),
-     .columns = "jobs: name handler schedule paused next_due_at",
+     .columns = "jobs: name handler schedule paused overridden next_due_at",
      .run = list_jobs},
     {.command = "jobs show",
      .arguments = "name",
@@ -216,6 +224,15 @@ static const tide_operation operations[] = {
      .help = "Queue one run now, for the daemon",
      .input = TIDE_TABLE(struct trigger, trigger_fields),
      .run = trigger_job},
+    {.command = "jobs backfill",
+     .arguments = "name from to",
+     .route = "POST /api/v1/jobs/{name}/backfill",
+     .status = 202,
+     .role = TIDE_OPERATOR,
+     .help = "Queue one run for each due time of a past range",
+     .input = TIDE_TABLE(struct backfill, backfill_fields),
+     .columns = "runs: id due_at",
+     .run = backfill_job},
     {.command = "jobs pause",
      .arguments = "name",
      .route = "POST /api/v1/jobs/{name}/pause",

@@ -1,12 +1,13 @@
 #include "scheduler/trigger.h"
 
 #include "base/json.h"
+#include "base/text.h"
 #include "executor/audit.h"
 #include "executor/env.h"
 #include "executor/host.h"
 #include "executor/job_log.h"
 #include "executor/journal.h"
-#include "scheduler/job_store.h"
+#include "scheduler/override.h"
 
 struct request {
     const tide_env *env;
@@ -37,6 +38,13 @@ static struct job *find_job(const struct request *request, struct db *db, tide_e
     return NULL;
 }
 
+static bool join_its_group(const struct job_row *row, void *arg, UNUSED tide_error *err) {
+    struct run *bare = arg;
+    if (text_equal(json_get_text(row->definition, "handler"), bare->handler))
+        run_join_group(bare, json_get_text(row->definition, "exclusive"));
+    return true;
+}
+
 static bool submit(struct request *request, const struct job *job, struct turn *turn,
                    tide_error *err) {
     const struct trigger *trigger = request->trigger;
@@ -45,7 +53,10 @@ static bool submit(struct request *request, const struct job *job, struct turn *
                                                job->params, trigger->params, zone, err);
     if (!params)
         return false;
-    struct run *run = job_new_run(job, params, trigger->kind, turn->now_ms);
+    SCOPED(run) *made = job_new_run(job, params, trigger->kind, turn->now_ms);
+    if (run_is_bare(made) && !job_store_each_with(turn->db, "exclusive", join_its_group, made, err))
+        return false;
+    struct run *run = TAKE(made);
     turn_submit(turn, run, &job->rules);
     request->reply = run_to_json(run, zone);
     return (!trigger->request_key ||
@@ -56,7 +67,9 @@ static bool submit(struct request *request, const struct job *job, struct turn *
 static bool trigger_in_turn(struct turn *turn, void *arg, tide_error *err) {
     struct request *request = arg;
     const char *key = request->trigger->request_key;
-    if (!turn_accepts(turn, err))
+    /* A daemon has seen to the overrides already, but there may be none. */
+    bool serves = journal_role(request->env->host->journal) == JOURNAL_NODE;
+    if (!turn_accepts(turn, err) || (!serves && !overrides_advance(request->env, turn, err)))
         return false;
     SCOPED(job) *job = find_job(request, turn->db, err);
     int64_t first_id = 0;

@@ -154,7 +154,11 @@ def test_pages_get_smaller_while_large_ones_time_out(lite_rig):
     lite_rig.sandbox.fault("error", percent=100, page_size_over=25)
     lite_rig.pull()
     lite_rig.assert_complete()
-    assert lite_rig.sandbox.stats()["errors"] == {"hang": 1, "isp.remote-service-timeout": 1}
+    stats = lite_rig.sandbox.stats()
+    # A larger page is tried again after every 32 good calls.
+    timeouts = stats["errors"].pop("isp.remote-service-timeout")
+    assert 1 <= timeouts <= 1 + stats["by_method"][LIST] / 32
+    assert stats["errors"] == {"hang": 1}
 
 
 def test_an_overloaded_gateway_is_left_alone_and_then_asked_for_less(rig):

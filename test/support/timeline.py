@@ -1,9 +1,12 @@
 """Checks on when runs happened."""
 
+import datetime
 import json
 from pathlib import Path
 
+from support.sandbox import BEIJING
 from support.stores import Row, stamp_seconds
+from support.tidemark import Clock
 
 
 def seconds(run: Row, column: str) -> float:
@@ -29,3 +32,18 @@ def assert_every_second_has_one_record(runs: list[Row]) -> None:
     for run in firsts:
         assert seconds(run, "due_at") == expected, run
         expected += json.loads(run["result"])["count"] if run["status"] == "missed" else 1
+
+
+def beijing_time(moment: float) -> str:
+    return datetime.datetime.fromtimestamp(moment, BEIJING).strftime("%Y-%m-%d %H:%M:%S")
+
+
+def coming(clock: Clock, time_of_day: str) -> float:
+    """The next moment at which it is "HH:MM:SS" in Beijing."""
+    hours, minutes, secs = map(int, time_of_day.split(":"))
+    now = clock.now()
+    return now + (hours * 3600 + minutes * 60 + secs - 8 * 3600 - now) % 86400
+
+
+def move_to(clock: Clock, time_of_day: str) -> None:
+    clock.advance(coming(clock, time_of_day) - clock.now())

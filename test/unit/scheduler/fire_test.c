@@ -20,7 +20,7 @@ static void fire_and_check(const struct job *job, struct job_cursor *cursor, int
                            int64_t *expected_ms) {
     struct lanes lanes = {0};
     struct turn turn = {.now_ms = now_ms, .lanes = &lanes, .first_new_id = 1, .next_id = 1};
-    fire_due(job, cursor, &turn);
+    fire_due(job, cursor, now_ms, &turn);
     int64_t late_runs = 0;
     bool has_gap = false;
     for (const struct run *run = turn.unsaved; run; run = run->next_unsaved) {
@@ -66,7 +66,7 @@ TEST(a_fire_five_seconds_late_is_on_time_and_one_a_millisecond_later_is_not) {
     for (int64_t late_ms = 5000; late_ms <= 5001; late_ms++) {
         struct lanes lanes = {0};
         struct turn turn = {.now_ms = EVE_MS + late_ms, .lanes = &lanes};
-        fire_due(job, &(struct job_cursor){EVE_MS, NEVER_MS, 0}, &turn);
+        fire_due(job, &(struct job_cursor){EVE_MS, NEVER_MS, 0}, turn.now_ms, &turn);
         assert_int_equal(turn.unsaved->status, late_ms == 5000 ? RUN_QUEUED : RUN_MISSED);
         turn_drop(&turn);
         lanes_clear(&lanes);

@@ -1,0 +1,17 @@
+/* chain.h: jobs that start `after` others. */
+#pragma once
+
+#include "executor/turn.h"
+#include "scheduler/job.h"
+
+bool chain_follows(const struct job *follower, const char *parent); /* Pure. */
+
+/* Notes that a job which `follower` is after has succeeded. If all of them now have, for that run's
+ * day, starts the follower with the same due time, once. Journal thread only. */
+bool chain_advance(const struct job *follower, const struct run *succeeded, struct turn *turn,
+                   tide_error *err);
+
+/* `graph` is {"job": ["parent", ...]}. Sets a job's entry. Pure. */
+void chain_add(json_t *graph, const struct job *job);
+/* Refuses a parent that is not in the graph, and a way from `name` back to itself. Pure. */
+bool chain_check(const json_t *graph, const char *name, tide_error *err);
