@@ -234,8 +234,8 @@ def test_retention_deletes_old_runs_with_their_logs_but_never_a_waiting_one(tm):
     recent = tm.await_end(daemon.trigger("job"))["id"]
     clock.advance(86400)
     wait_for(lambda: [run["id"] for run in tm.runs()] == [waiting, recent])
-    for table in "run_log", "run_request", "alarm":
-        assert tm.sql(f"SELECT * FROM {table}") == []
+    assert tm.sql("SELECT * FROM run_log") == tm.sql("SELECT * FROM run_request") == []
+    assert [alarm["kind"] for alarm in tm.sql("SELECT * FROM alarm")] == ["run_recovered"]
 
 
 def test_the_id_that_a_trigger_gave_leads_to_and_kills_its_later_attempts(tm):

@@ -235,7 +235,7 @@ def test_a_commit_whose_reply_is_lost_neither_loses_nor_doubles_a_run(mysql, tmp
                    "params": {"trace": str(trace), "lines": 2, "ms": 500}}
         relay.lose_commit_reply(b"the-key")
         assert daemon.request("POST", "/api/v1/jobs/job/runs", request)[0] == 503
-        relay.lose_commit_reply(b"succeeded")
+        relay.lose_commit_reply(b"\x09succeeded")  # As a bound value, after its length.
         assert daemon.api("POST", "/jobs/job/runs", request)["id"] == 1
         wait_for(lambda: relay.lost_replies == 2)
         daemon.stop()
