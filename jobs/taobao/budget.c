@@ -27,6 +27,10 @@ int64_t budget_ceiling(struct limits limits, enum priority priority) {
     return limits.daily_calls == 0 ? INT64_MAX : limits.daily_calls * percents[priority] / 100;
 }
 
+static int64_t spacing_us(struct limits limits) {
+    return (SECOND_US + SLOT_GRACE_US) / limits.calls_per_second + 1;
+}
+
 static int64_t next_slot_us(const struct block *block) {
     return block->tally.free_us - block->left * block->spacing_us;
 }
@@ -71,10 +75,18 @@ bool budget_book(struct tally *tally, struct block *block, struct limits limits,
     int64_t allowed = budget_ceiling(limits, priority) - tally->calls;
     if (allowed > 0 && tally->free_us <= now_us + reach_us[priority]) {
         block->size = block->left = MIN(size, allowed);
-        block->spacing_us = (SECOND_US + SLOT_GRACE_US) / limits.calls_per_second + 1;
+        block->spacing_us = spacing_us(limits);
         tally->free_us = MAX(tally->free_us, now_us + lead_us) + block->size * block->spacing_us;
         tally->calls += block->size;
     }
     block->tally = *tally;
     return allowed > 0;
+}
+
+int64_t budget_forecast(struct limits limits, int64_t left_today, int64_t from_us, int64_t to_us) {
+    int64_t midnight_us = MIN((beijing_midnight_ms(from_us / 1000) + DAY_MS) * 1000, to_us);
+    int64_t slots_today = MAX(midnight_us - from_us, 0) / spacing_us(limits);
+    int64_t slots_tonight = (to_us - midnight_us) / spacing_us(limits);
+    return MIN(slots_today, left_today) +
+           MIN(slots_tonight, budget_ceiling(limits, PRIORITY_VERDICT));
 }

@@ -55,3 +55,7 @@ void budget_refund(struct tally *tally, struct block *block);
  * least `lead_us` ahead. Returns false if the day has no call left for `priority`. */
 bool budget_book(struct tally *tally, struct block *block, struct limits limits,
                  enum priority priority, int64_t now_us, int64_t lead_us);
+
+/* How many orders can at best be fetched between two times, less than a day apart, if `left_today`
+ * calls remain for them on the day of the first. After midnight the night's share is theirs too. */
+int64_t budget_forecast(struct limits limits, int64_t left_today, int64_t from_us, int64_t to_us);

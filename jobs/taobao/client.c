@@ -8,6 +8,8 @@
 #include "jobs/taobao/config.h"
 #include "jobs/taobao/governor.h"
 
+#define FULLINFO_API "taobao.trade.fullinfo.get"
+
 enum {
     REPLY_LIMIT = 8 << 20,
     PROBE_TRIES = 2,
@@ -48,6 +50,11 @@ static struct shared *shared_of(const tide_env *env) {
 
 bool client_settle(const tide_env *env, tide_error *err) {
     return governor_settle(shared_of(env)->governor, env, err);
+}
+
+bool client_forecast(const tide_env *env, int64_t until_ms, int64_t *orders, tide_error *err) {
+    struct caller caller = {FULLINFO_API, "", PRIORITY_FIRST_FETCH, 0};
+    return governor_forecast(shared_of(env)->governor, env, &caller, until_ms, orders, err);
 }
 
 bool client_back_off(const tide_env *env, int64_t failures, tide_error *err) {
@@ -211,7 +218,7 @@ json_t *client_fullinfo(const struct client *client, const char *tid, enum prior
     json_put(params, "tid", json_text(tid));
     json_t *trade = NULL;
     struct call call = {
-        .caller = caller_of(client, "taobao.trade.fullinfo.get", priority),
+        .caller = caller_of(client, FULLINFO_API, priority),
         .params = params,
         .read = reply_read_trade,
         .out = &trade,

@@ -47,6 +47,8 @@ json_t *client_fullinfo(const struct client *client, const char *tid, enum prior
 /* taobao.time.get: how far our clock is ahead of the gateway's, to about a second. */
 bool client_clock_lead(const struct client *client, int64_t *lead_ms, tide_error *err);
 
+/* How many orders can at best be fetched from now to `until_ms`, which is within a day. */
+bool client_forecast(const tide_env *env, int64_t until_ms, int64_t *orders, tide_error *err);
 /* Sleeps before try number `failures` + 1. */
 bool client_back_off(const tide_env *env, int64_t failures, tide_error *err);
 /* Call it when a run has made its last call. */

@@ -4,6 +4,7 @@
 #include "base/http_client.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "jobs/taobao/beijing.h"
 
 /* The gateway has no word for "all", and its default hides most of these. */
 #define TRADE_TYPES                                                                           \
@@ -53,6 +54,8 @@ static const tide_field section_fields[] = {
      .help = "The share of daily_calls that is kept for the pull's lists"},
     {KEY(fullinfo_threads), .min = 0, .max = 256,
      .help = "Fullinfo calls at a time in one run; 0 follows calls_per_second"},
+    {KEY(deadline), .fallback = "01:00", .max = 8,
+     .help = "The time in Beijing by which yesterday must be complete"},
 
     {KEY(trade_types), .fallback = TRADE_TYPES, .max = 200, .help = "Trade types to list"},
     {KEY(extra_trade_types), .max = 200, .help = "Types to list besides those"},
@@ -124,6 +127,11 @@ static bool validate_shops(tide_list list, tide_error *err) {
     return true;
 }
 
+static bool parse_time_of_day(const char *text, int64_t *ms) {
+    FREED char *stamp = mem_format("1970-01-01 %s:00", text);
+    return stamp_parse(stamp, ms);
+}
+
 bool taobao_config_validate(const tide_env *env, tide_error *err) {
     const struct taobao_config *config = taobao_config(env);
     if (!config->app_key && !config->app_secret && config->shops.count == 0)
@@ -136,6 +144,9 @@ bool taobao_config_validate(const tide_env *env, tide_error *err) {
     if (config->night_percent + config->list_percent >= 100)
         return tide_fail(err, TIDE_INVALID,
                          "taobao.night_percent: with list_percent it leaves no calls for orders");
+    int64_t deadline_ms = 0;
+    if (!parse_time_of_day(config->deadline, &deadline_ms))
+        return tide_fail(err, TIDE_INVALID, "taobao.deadline: must be a time such as \"01:00\"");
     if (config->trade_types.count == 0)
         return tide_fail(err, TIDE_INVALID, "taobao.trade_types: an empty list hides most orders");
     return validate_fields("list_fields", config->list_fields, err) &&
@@ -151,6 +162,12 @@ bool taobao_config_require(const tide_env *env, tide_error *err) {
 
 int64_t taobao_reach_ms(const tide_env *env) {
     return tide_now_ms(env) - taobao_config(env)->history_days * DAY_MS;
+}
+
+int64_t taobao_deadline_ms(const tide_env *env, int64_t ms) {
+    int64_t time_of_day_ms = 0;
+    return beijing_midnight_ms(ms) +
+           (parse_time_of_day(taobao_config(env)->deadline, &time_of_day_ms) ? time_of_day_ms : 0);
 }
 
 void taobao_join(struct buf *out, tide_texts texts) {

@@ -30,6 +30,7 @@ struct taobao_config {
     int64_t night_percent;
     int64_t list_percent;
     int64_t fullinfo_threads;
+    const char *deadline;
 
     tide_texts trade_types;
     tide_texts extra_trade_types;
@@ -60,6 +61,8 @@ bool taobao_config_validate(const tide_env *env, tide_error *err);
 bool taobao_config_require(const tide_env *env, tide_error *err);
 /* The earliest time that the gateway's lists still show. */
 int64_t taobao_reach_ms(const tide_env *env);
+/* When the day before that of `ms` must be complete. */
+int64_t taobao_deadline_ms(const tide_env *env, int64_t ms);
 /* "a,b,c", as the gateway takes a list. Appends to what `out` holds. */
 void taobao_join(struct buf *out, tide_texts texts);
 bool taobao_has_text(tide_texts texts, const char *wanted);

@@ -204,6 +204,18 @@ bool debts_backlog(struct order_store *store, const char *seller_id, struct back
     return true;
 }
 
+bool debts_owed_for_day(struct order_store *store, int64_t midnight_ms, int64_t *debts,
+                        tide_error *err) {
+    struct db_value end = db_seconds(midnight_ms);
+    SCOPED(db) *db = data_connection(sql_store_env(store), err);
+    return db && db_query_int(
+                     db,
+                     "SELECT COUNT(*) FROM tradesold_debt WHERE parked_at IS NULL AND created < ?"
+                     " AND (refresh = 0 OR (created >= ? AND modified < ?))"
+                     " AND seller_id IN (SELECT seller_id FROM taobao_shop WHERE enabled = 1)",
+                     DB_ARGS(end, db_seconds(midnight_ms - DAY_MS), end), debts, err);
+}
+
 json_t *debts_parked(struct order_store *store, struct parked_query query, tide_error *err) {
     SCOPED(db_rows) *rows = data_query(
         sql_store_env(store),

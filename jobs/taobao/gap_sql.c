@@ -8,9 +8,10 @@
 #define NOT_PARKED \
     " AND NOT EXISTS (SELECT 1 FROM tradesold_debt d WHERE d.tid = o.tid AND d.parked_at IS NOT NULL)"
 #define ORDER_AS_DEBT "tid, seller_id, status, created, modified, 1, 0"
-#define OPEN_ORDERS                                                                           \
-    "AND created >= ? AND created < ? AND (checked_at IS NULL OR checked_at < ?) AND status " \
-    "NOT IN ('TRADE_FINISHED', 'TRADE_CLOSED', 'TRADE_CLOSED_BY_TAOBAO')"
+#define OPEN_ORDERS                                                                    \
+    "AND created >= ? AND created < ? AND (checked_at IS NULL OR checked_at < ?)"      \
+    " AND (status NOT IN ('TRADE_FINISHED', 'TRADE_CLOSED', 'TRADE_CLOSED_BY_TAOBAO')" \
+    " OR EXISTS (SELECT 1 FROM " FULL_TABLE " f WHERE f.tid = o.tid AND f.status <> o.status))"
 
 /* The rows of `table`, which is called o, that meet `condition`. */
 struct walk {

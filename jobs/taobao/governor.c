@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "jobs/taobao/beijing.h"
 #include "jobs/taobao/config.h"
 #include "jobs/taobao/data.h"
 #include "jobs/taobao/governor_store.h"
@@ -46,6 +47,7 @@ struct sync {
     struct limits limits;
     struct view after;
     bool spent;
+    int64_t calls_today;
 };
 
 struct scope_name {
@@ -101,6 +103,7 @@ static bool sync_work(struct db *db, void *arg, tide_error *err) {
     *view = (struct view){.block = sync->governor->view.block, .seen_ms = monotonic_ms()};
     view->offset_ms = now_ms - view->seen_ms;
 
+    sync->calls_today = tally.day_ms == beijing_midnight_ms(now_ms) ? tally.calls : 0;
     struct tally before = tally;
     if (sync->purpose == SYNC_BOOK)
         sync->spent = !budget_book(&tally, &view->block, sync->limits, sync->priority,
@@ -256,4 +259,20 @@ bool governor_settle(struct governor *governor, const tide_env *env, tide_error 
         return false;
     return governor->view.block.left + governor->view.block.lost == 0 ||
            sync_now(governor, env, &(struct sync){.purpose = SYNC_REFUND}, err);
+}
+
+bool governor_forecast(struct governor *governor, const tide_env *env, const struct caller *caller,
+                       int64_t until_ms, int64_t *calls, tide_error *err) {
+    struct sync look = {.purpose = SYNC_LOOK};
+    LOCKED(&governor->mutex);
+    if (!await_turn(governor, env, err) || !sync_now(governor, env, &look, err))
+        return false;
+    int64_t now_ms = tide_now_ms(env);
+    int64_t from_ms = now_ms + find_ban(governor, caller).wait_ms;
+    bool is_night = beijing_midnight_ms(from_ms) == beijing_midnight_ms(until_ms);
+    int64_t ceiling = budget_ceiling(look.limits, is_night ? PRIORITY_VERDICT : caller->priority);
+    int64_t spent =
+        beijing_midnight_ms(from_ms) == beijing_midnight_ms(now_ms) ? look.calls_today : 0;
+    *calls = budget_forecast(look.limits, MAX(ceiling - spent, 0), from_ms * 1000, until_ms * 1000);
+    return true;
 }

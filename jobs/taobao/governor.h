@@ -28,3 +28,6 @@ bool governor_ban(struct governor *governor, const tide_env *env, const struct c
                   enum ban_scope scope, int64_t wait_ms, tide_error *err);
 /* Gives the day's quota back what was booked and not used. Call it when a run's calls are over. */
 bool governor_settle(struct governor *governor, const tide_env *env, tide_error *err);
+/* How many orders can at best be fetched by `until_ms`, given the rate, the quota and any ban. */
+bool governor_forecast(struct governor *governor, const tide_env *env, const struct caller *caller,
+                       int64_t until_ms, int64_t *calls, tide_error *err);

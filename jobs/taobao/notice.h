@@ -14,6 +14,7 @@ enum notice {
     NOTICE_STUCK_WATERMARK,
     NOTICE_HISTORY_GAP,
     NOTICE_REFUSED_TYPES,
+    NOTICE_DEADLINE_AT_RISK,
 };
 
 /* `subject` is a seller id or an app key. */

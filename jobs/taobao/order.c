@@ -32,14 +32,18 @@ static bool read_id(const json_t *value, char id[ID_SIZE]) {
     return true;
 }
 
-/* FNV-1a, so that the same text is recognised when it is listed again. */
+uint64_t order_hash(const char *text) {
+    uint64_t hash = 0xCBF29CE484222325;
+    for (const char *c = text; *c; c++)
+        hash = (hash ^ (unsigned char)*c) * 0x100000001B3;
+    return hash;
+}
+
+/* From its text, so that it is recognised when it is listed again. */
 static void make_stand_in(const json_t *trade, char id[ID_SIZE]) {
     FREED char *text = json_dumps(trade, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
     mem_require(text);
-    unsigned long long hash = 0xCBF29CE484222325;
-    for (const char *c = text; *c; c++)
-        hash = (hash ^ (unsigned char)*c) * 0x100000001B3;
-    snprintf(id, ID_SIZE, "?%016llx", hash);
+    snprintf(id, ID_SIZE, "?%016llx", (unsigned long long)order_hash(text));
 }
 
 static bool is_empty(const json_t *value) {

@@ -27,6 +27,8 @@ static inline bool order_has_id(const struct order *order) {
     return order->tid[0] != '?';
 }
 
+uint64_t order_hash(const char *text); /* FNV-1a. */
+
 enum order_news {
     ORDER_OLDER,   /* Than the version held: ignore it. */
     ORDER_SAME,    /* The same `modified` and status. It may still add fields. */

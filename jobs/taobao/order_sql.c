@@ -212,6 +212,7 @@ struct order_store *order_store_open(const tide_env *env) {
         .park = debts_park,
         .due_debts = debts_due,
         .backlog = debts_backlog,
+        .owed_for_day = debts_owed_for_day,
         .parked = debts_parked,
         .prune_snapshots = prune_snapshots,
         .close = close_store,

@@ -42,6 +42,8 @@ int64_t debts_due(struct order_store *store, tide_texts seller_ids, struct debt 
                   size_t capacity, tide_error *err);
 bool debts_backlog(struct order_store *store, const char *seller_id, struct backlog *backlog,
                    tide_error *err);
+bool debts_owed_for_day(struct order_store *store, int64_t midnight_ms, int64_t *debts,
+                        tide_error *err);
 json_t *debts_parked(struct order_store *store, struct parked_query query, tide_error *err);
 /* From the columns tid, seller_id, status, created, modified, refresh and failures. */
 struct debt debt_from_row(const struct db_rows *row);

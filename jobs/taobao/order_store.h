@@ -56,13 +56,13 @@ struct order_counts {
     int64_t increment, full;
 };
 
-/* No order is of two kinds. */
+/* No order is of two kinds. The most urgent come first. */
 enum gap_kind {
     GAP_UNFETCHED, /* In the increment table only. */
     GAP_BILLED,    /* In a bill, and in neither table. It counts as created when first billed. */
     GAP_FULL_ONLY, /* In the full table only. */
+    GAP_STALE,     /* Older in the full table. */
     GAP_PARKED,
-    GAP_STALE, /* Older in the full table. */
     GAP_KINDS,
 };
 
@@ -80,7 +80,7 @@ struct gap_query {
     const struct debt *after;  /* Optional. */
 };
 
-/* Orders that are neither finished nor closed. */
+/* Orders that are neither finished nor closed, in one table or in both. */
 struct open_query {
     tide_texts seller_ids;
     struct span created;
@@ -134,6 +134,10 @@ struct order_store {
                          size_t capacity, tide_error *err);
     bool (*backlog)(struct order_store *store, const char *seller_id, struct backlog *backlog,
                     tide_error *err);
+    /* The calls that enabled shops must make before the day that ends at `midnight_ms` can be
+     * complete: its own debts, and the never fetched orders of earlier days, which go first. */
+    bool (*owed_for_day)(struct order_store *store, int64_t midnight_ms, int64_t *debts,
+                         tide_error *err);
     /* A new array, by tid, of {tid, seller_id, parked_at, retry_at, failures, error, raw}. */
     json_t *(*parked)(struct order_store *store, struct parked_query query, tide_error *err);
 

@@ -99,6 +99,7 @@ static void catch_up_or_pay(size_t index, void *arg) {
         size_t width = MIN((size_t)pull->params->shop_threads, pull->visit_count);
         tide_for_each(pull->run, width, width, catch_up, pull);
         end_listing(pull);
+        pull_watch_deadline(pull); /* Paying may yet take hours. */
     } else if (pull->params->need_full_info) {
         rest->paid = pull_pay_debts(pull, &rest->problem);
     }
@@ -127,6 +128,7 @@ static bool work(struct pull *pull, tide_error *err) {
         return false;
     bool tidy = rest.paid && client_settle(pull->env, &rest.problem) &&
                 prune_snapshots(pull, &rest.problem);
+    pull_watch_deadline(pull);
     if (!pull_conclude(pull, err))
         return false;
     return tidy || tide_fail(err, rest.problem.code, "%s", rest.problem.text);

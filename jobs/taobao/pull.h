@@ -87,5 +87,7 @@ bool pull_has_time(const struct pull *pull);
 void visit_fail(struct visit *visit, const struct fault *fault, const tide_error *problem);
 /* Notes that a shortage of calls has turned the debts that are left into a backlog. */
 void pull_leave_debts(struct pull *pull, const struct fault *fault, const tide_error *problem);
+/* Alarms if the debts cannot all be paid by the next deadline. */
+void pull_watch_deadline(struct pull *pull);
 /* Lets the shops go, raises the alarms and fills the result. Fails if any shop did. */
 bool pull_conclude(struct pull *pull, tide_error *err);

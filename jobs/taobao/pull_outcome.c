@@ -41,6 +41,30 @@ void pull_leave_debts(struct pull *pull, const struct fault *fault, const tide_e
         pull->ban_ms = MAX(pull->ban_ms, fault->wait_ms);
 }
 
+void pull_watch_deadline(struct pull *pull) {
+    const struct taobao_config *config = taobao_config(pull->env);
+    int64_t now_ms = tide_now_ms(pull->env);
+    int64_t deadline_ms = taobao_deadline_ms(pull->env, now_ms);
+    deadline_ms += deadline_ms <= now_ms ? DAY_MS : 0;
+    int64_t owed = 0;
+    int64_t possible = 0;
+    tide_error err;
+    if (!pull->store->owed_for_day(pull->store, beijing_midnight_ms(deadline_ms), &owed, &err) ||
+        (owed > 0 && !client_forecast(pull->env, deadline_ms, &possible, &err))) {
+        tide_log(pull->run, "cannot tell whether the deadline is at risk: %s", err.text);
+        return;
+    }
+    if (owed <= possible)
+        return;
+    FREED char *text =
+        mem_format("%s will not be complete by %s: %lld orders are still to be fetched, and "
+                   "taobao.calls_per_second, taobao.daily_calls and any ban leave room for %lld",
+                   beijing_date(deadline_ms - DAY_MS).text, beijing_text(deadline_ms).text,
+                   (long long)owed, (long long)possible);
+    tide_log(pull->run, "%s", text);
+    notice_raise(pull->env, NOTICE_DEADLINE_AT_RISK, config->app_key, text);
+}
+
 static void alarm_lasting_trouble(const struct visit *visit) {
     const tide_env *env = visit->pull->env;
     const struct shop *shop = visit->shop;

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "jobs/taobao/beijing.h"
+#include "jobs/taobao/bookmark.h"
 #include "jobs/taobao/pull.h"
 
 static struct window_rules rules_of(const struct pull_params *params) {
@@ -149,7 +150,8 @@ static bool take_shop(struct visit *visit, tide_error *err) {
     }
     visit->key = shop_get_key(pull->env, shop, err);
     prepare(visit);
-    return visit->key && measure_work(visit, err);
+    return visit->key && first_watermark_note(pull->env, shop->seller_id, err) &&
+           measure_work(visit, err);
 }
 
 bool visit_begin(struct visit *visit) {

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/secret.h"
+#include "jobs/taobao/beijing.h"
 #include "jobs/taobao/choice.h"
 #include "jobs/taobao/notice.h"
 
@@ -41,6 +42,7 @@ struct repair *repair_open(tide_run *run, const struct repair_params *params, ti
         .params = params,
         .store = order_store_open(run->env),
         .until_ms = NEVER_MS,
+        .most_calls = INT64_MAX,
     };
     trade_types_init(&repair->types, run);
     repair->fetcher = fetcher_new(repair->store);
@@ -126,6 +128,22 @@ bool repair_conclude(struct repair *repair, tide_error *err) {
     return failed == 0 ? settled
                        : tide_fail(err, TIDE_FAILED, "%zu of %zu shops failed: %s", failed,
                                    repair->shop_count, buf_text(&reasons));
+}
+
+int64_t repair_calls_left(const struct repair *repair) {
+    int64_t left = repair->most_calls;
+    for (size_t i = 0; i < repair->shop_count; i++)
+        left -= repair->shops[i].calls;
+    return MAX(left, 0);
+}
+
+bool repair_may_go_on(const struct repair *repair, tide_error *err) {
+    if (tide_now_ms(repair->env) >= repair->until_ms)
+        return tide_fail(err, TIDE_FAILED, "the time was up at %s",
+                         beijing_text(repair->until_ms).text);
+    return repair_calls_left(repair) > 0 ||
+           tide_fail(err, TIDE_FAILED, "the run has made its %lld calls",
+                     (long long)repair->most_calls);
 }
 
 struct span repair_slice(const struct repair *repair, struct span window, int64_t from_ms) {

@@ -74,7 +74,8 @@ struct repair {
     const tide_env *env;
     const struct repair_params *params;
     struct order_store *store;
-    int64_t until_ms; /* No fetch is begun after this. NEVER_MS unless the handler sets it. */
+    /* No fetch or slice is begun past either. Neither is a limit unless the handler sets it. */
+    int64_t until_ms, most_calls;
     struct repair_shop *shops;
     size_t shop_count;
 
@@ -98,6 +99,9 @@ void repair_count(struct repair_shop *shop, const char *key, int64_t amount);
 /* Fills the result, and fails if any shop has or the run was cancelled. */
 bool repair_conclude(struct repair *repair, tide_error *err);
 
+int64_t repair_calls_left(const struct repair *repair);
+/* Fails, saying which, once the time or the calls are up. */
+bool repair_may_go_on(const struct repair *repair, tide_error *err);
 /* The slice of `window` that starts at `from_ms`. */
 struct span repair_slice(const struct repair *repair, struct span window, int64_t from_ms);
 

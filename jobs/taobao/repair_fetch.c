@@ -1,5 +1,4 @@
 #include "base/text.h"
-#include "jobs/taobao/beijing.h"
 #include "jobs/taobao/repair.h"
 
 struct batch {
@@ -35,7 +34,7 @@ static void meet_failure(struct batch *batch, struct fetch *fetch, struct fault 
     if (!park_order(&batch->shop->intake, &fetch->debt, why->text, NULL, why)) {
         stop(batch, (struct fault){.kind = FAULT_LOCAL}, why);
     } else if (fault.kind != FAULT_NO_ORDER && fault.kind != FAULT_REFUSED &&
-               ++batch->failures_in_a_row >= outage) {
+               fetch->debt.failures == 0 && ++batch->failures_in_a_row >= outage) {
         tide_wrap(why, "one order after another fails, the last with");
         stop(batch, fault, why);
     }
@@ -51,8 +50,7 @@ static void fetch_one(size_t index, void *arg) {
     tide_error why;
     if (batch->stopped)
         return;
-    if (tide_now_ms(repair->env) >= repair->until_ms) {
-        tide_fail(&why, TIDE_FAILED, "the time was up at %s", beijing_text(repair->until_ms).text);
+    if (!repair_may_go_on(repair, &why)) {
         stop(batch, fault, &why);
     } else if (fetcher_fetch(repair->fetcher, &errand, &fault, &why)) {
         fetch->outcome = FETCH_STORED;

@@ -2,12 +2,14 @@
 
 #include "jobs/taobao/check.h"
 #include "jobs/taobao/client.h"
+#include "jobs/taobao/compensations.h"
 #include "jobs/taobao/operations.h"
 #include "jobs/taobao/pull.h"
 #include "jobs/taobao/schema.h"
 #include "jobs/taobao/shop.h"
 
-static const tide_handler *const handlers[] = {&pull_handler, NULL};
+static const tide_handler *const handlers[] = {
+    &pull_handler, &count_handler, &fullinfo_handler, &status_handler, &reconcile_handler, NULL};
 
 const tide_module taobao_module = {
     .name = "taobao",
