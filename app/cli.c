@@ -17,12 +17,13 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "executor/executor.h"
+#include "scheduler/alarms/alarms.h"
 #include "scheduler/override_operations.h"
 #include "scheduler/scheduler.h"
 
 /* In the order in which they apply the file: a reload that the API refuses changes no job. */
-static const tide_module *const core_modules[] = {&api_module, &scheduler_module, &override_module,
-                                                  &executor_module, NULL};
+static const tide_module *const core_modules[] = {
+    &api_module, &scheduler_module, &override_module, &executor_module, &alarms_module, NULL};
 static const struct command *const core_commands[] = {
     &serve_command,  &run_command, &check_command, &migrate_command, &cron_next_command,
     &follow_command, NULL};
