@@ -55,16 +55,15 @@ static void exchange_drop(struct exchange *exchange) {
 }
 
 static bool parse_url(struct exchange *exchange, const char *url, tide_error *err) {
-    if (!text_starts_with(url, "smtp://") && !text_starts_with(url, "smtps://"))
-        return tide_fail(err, TIDE_INVALID, "must start with smtp:// or smtps://");
     mem_require((exchange->url = curl_url()) != NULL);
     CURLUcode code = curl_url_set(exchange->url, CURLUPART_URL, url, CURLU_DISALLOW_USER);
-    if (code == CURLUE_USER_NOT_ALLOWED)
-        return tide_fail(err, TIDE_INVALID, "give the login as user and password, not in the URL");
-    if (code == CURLUE_OK)
-        code = curl_url_get(exchange->url, CURLUPART_HOST, &exchange->host, 0);
-    return code == CURLUE_OK ||
-           tide_fail(err, TIDE_INVALID, "not a usable URL: %s", curl_url_strerror(code));
+    if (!text_starts_with(url, "smtp://") && !text_starts_with(url, "smtps://"))
+        tide_fail(err, TIDE_INVALID, "must start with smtp:// or smtps://");
+    else if (code == CURLUE_USER_NOT_ALLOWED)
+        tide_fail(err, TIDE_INVALID, "give the login as user and password, not in the URL");
+    else if (code || (code = curl_url_get(exchange->url, CURLUPART_HOST, &exchange->host, 0)))
+        tide_fail(err, TIDE_INVALID, "not a usable URL: %s", curl_url_strerror(code));
+    return exchange->host != NULL;
 }
 
 bool smtp_check_url(const char *url, tide_error *err) {

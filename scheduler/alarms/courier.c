@@ -21,7 +21,7 @@ struct courier {
     bool has_news;            /* Which the database has yet to hear, */
     json_t *new_receipts;     /* like these. */
     json_t *sent_unsaved;     /* Receipts for the alarms that are still only in memory. */
-    int64_t outage_id;        /* The latest stored alarm that tells of an outage, */
+    int64_t outage_id;        /* The end of a backlog that tells of an outage, */
     int64_t outage_seen_ms;   /* and when it was first read. */
     bool has_complained;
 };
@@ -173,18 +173,25 @@ static bool send_unsaved(struct round *round, tide_error *err) {
 
 /* From the database */
 
-/* A daemon that is back from an outage stores its alarms a moment before its receipts for them. */
-static bool awaits_receipts(const struct round *round, const struct entry *entry) {
+/* A daemon that is back from an outage stores its alarms a moment before its receipts for them.
+ * So a backlog that tells of one is left alone for that moment: this lowers `last_id` to the last
+ * alarm that is safe to send. */
+static bool allow_for_receipts(struct round *round, struct db *db, int64_t *last_id,
+                               tide_error *err) {
     struct courier *courier = round->courier;
-    if (!is_shared(round) || !text_equal(entry->kind, "database_away"))
-        return false;
     int64_t now_ms = clock_monotonic_ms(clock_system());
-    if (entry->id > courier->outage_id) {
-        courier->outage_id = entry->id;
+    if (courier->outage_id <= round->reach) {
+        int64_t outages = 0;
+        if (is_shared(round) && !backlog_count_outages(db, round->reach, &outages, err))
+            return false;
+        if (outages == 0)
+            return true;
+        courier->outage_id = *last_id;
         courier->outage_seen_ms = now_ms;
     }
-    return entry->id == courier->outage_id &&
-           now_ms - courier->outage_seen_ms < RECEIPT_PATIENCE_MS;
+    bool has_waited = now_ms - courier->outage_seen_ms >= RECEIPT_PATIENCE_MS;
+    *last_id = has_waited ? courier->outage_id : round->reach;
+    return true;
 }
 
 /* Sets `more` if the parcel took the whole page, and there may be another. */
@@ -198,7 +205,7 @@ static bool pack_page(struct round *round, struct db_rows *page, const json_t *r
             return false;
         bool is_wanted = channel_takes(round->channel, entry.kind) &&
                          !json_object_get(receipts, fingerprint.hex);
-        if (awaits_receipts(round, &entry) || (is_wanted && !parcel_add(parcel, &entry)))
+        if (is_wanted && !parcel_add(parcel, &entry))
             return true;
         round->reach = entry.id;
     }
@@ -211,18 +218,20 @@ static bool pack_stored(struct round *round, struct parcel *parcel, tide_error *
     const char *name = round->channel->name;
     SCOPED(db) *db = env_acquire_store(round->env, err);
     struct channel_row row;
-    int64_t newest_id = 0;
+    int64_t last_id = 0;
     if (!db || !channel_row_read(db, name, tide_now_ms(round->env), &row, err) ||
-        !backlog_newest_id(db, &newest_id, err))
+        !backlog_newest_id(db, &last_id, err))
         return false;
     round->courier->standing = row.standing;
     round->reach = row.standing.cursor;
-    if (newest_id <= round->reach || !is_due(round, &row.standing))
+    if (last_id <= round->reach || !is_due(round, &row.standing))
         return true;
+    if (!allow_for_receipts(round, db, &last_id, err))
+        return false;
     parcel->shrinkage = shrinkage_of(&row.standing);
     json_auto_t *receipts = receipts_read(db, name, err);
-    for (bool more = receipts != NULL; more && round->reach < newest_id;) {
-        SCOPED(db_rows) *page = backlog_page(db, round->reach, err);
+    for (bool more = receipts != NULL; more && round->reach < last_id;) {
+        SCOPED(db_rows) *page = backlog_page(db, round->reach, last_id, err);
         if (!page || !pack_page(round, page, receipts, parcel, &more, err))
             return false;
     }

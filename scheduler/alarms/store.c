@@ -145,11 +145,11 @@ bool receipts_sweep(struct db *db, const char *channel, int64_t now_ms, tide_err
 
 /* The backlog. Alarms commit in the order of their ids, so none can appear behind a cursor. */
 
-struct db_rows *backlog_page(struct db *db, int64_t cursor, tide_error *err) {
-    return db_query(
-        db,
-        "SELECT id, raised_at, kind, subject, message FROM alarm WHERE id > ? ORDER BY id LIMIT ?",
-        DB_ARGS(db_int(cursor), db_int(PAGE_ROWS)), err);
+struct db_rows *backlog_page(struct db *db, int64_t cursor, int64_t last_id, tide_error *err) {
+    return db_query(db,
+                    "SELECT id, raised_at, kind, subject, message FROM alarm"
+                    " WHERE id > ? AND id <= ? ORDER BY id LIMIT ?",
+                    DB_ARGS(db_int(cursor), db_int(last_id), db_int(PAGE_ROWS)), err);
 }
 
 struct entry backlog_entry(const struct db_rows *page) {
@@ -166,6 +166,11 @@ bool backlog_count(struct db *db, const struct channel *channel, int64_t cursor,
         if (channel_takes(channel, db_get_text(rows, 0)))
             *count += db_get_int(rows, 1);
     return rows != NULL;
+}
+
+bool backlog_count_outages(struct db *db, int64_t cursor, int64_t *count, tide_error *err) {
+    return db_query_int(db, "SELECT COUNT(*) FROM alarm WHERE id > ? AND kind = 'database_away'",
+                        DB_ARGS(db_int(cursor)), count, err);
 }
 
 bool backlog_newest_id(struct db *db, int64_t *id, tide_error *err) {

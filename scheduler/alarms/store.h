@@ -29,8 +29,9 @@ bool receipts_save(struct db *db, const char *channel, json_t *receipts, int64_t
 bool receipts_sweep(struct db *db, const char *channel, int64_t now_ms, tide_error *err);
 
 /* The next page of the alarms past `cursor`, in order, for backlog_entry; empty at the end. */
-struct db_rows *backlog_page(struct db *db, int64_t cursor, tide_error *err);
+struct db_rows *backlog_page(struct db *db, int64_t cursor, int64_t last_id, tide_error *err);
 struct entry backlog_entry(const struct db_rows *page);
 bool backlog_count(struct db *db, const struct channel *channel, int64_t cursor, int64_t *count,
                    tide_error *err);
+bool backlog_count_outages(struct db *db, int64_t cursor, int64_t *count, tide_error *err);
 bool backlog_newest_id(struct db *db, int64_t *id, tide_error *err);
