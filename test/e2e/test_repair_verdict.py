@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from support.orders import FULLINFO, HANDLER, LIST, ago
-from support.repairs import (COUNT, FILL, FULL, INCREMENT, RECONCILE, SHOP, SOLD, date, midnight)
+from support.repairs import COUNT, FILL, FULL, INCREMENT, RECONCILE, SHOP, SOLD, date, midnight
 from support.tidemark import wait_for
 
 OTHER = "1002"
@@ -175,7 +175,6 @@ def test_the_pull_and_the_night_share_the_rate_and_the_pull_is_not_starved(day):
 
 
 def test_a_sale_beyond_the_quota_keeps_the_watermark_and_alarms_hours_ahead(day):
-    """At noon; the quota is that of the database's own day."""
     clock = day.tm.use_clock()
     noon = midnight(1) + timedelta(hours=12)
     clock.advance(noon.timestamp() - clock.now())

@@ -164,3 +164,16 @@ TEST(a_slot_booked_with_a_lead_outlasts_a_slow_commit) {
                          lead_us ? STEP_CALL : STEP_BOOK);
     }
 }
+
+TEST(the_forecast_is_what_the_rate_and_each_days_quota_allow) {
+    int64_t hour_us = HOUR_MS * 1000;
+    int64_t evening_us = START_US - 2 * hour_us;
+    int64_t deadline_us = START_US + hour_us;
+    struct limits limits = {.calls_per_second = 10};
+    assert_in_range(budget_forecast(limits, INT64_MAX, evening_us, deadline_us), 105000, 108000);
+    assert_in_range(budget_forecast(limits, 7, evening_us, deadline_us), 35000, 36007);
+    assert_int_equal(budget_forecast(limits, 7, START_US, deadline_us), 7);
+    assert_int_equal(budget_forecast(limits, 7, deadline_us + hour_us, deadline_us), 0);
+    limits = (struct limits){10, .daily_calls = 1000, .night_percent = 20, .list_percent = 10};
+    assert_int_equal(budget_forecast(limits, 7, evening_us, deadline_us), 7 + 900);
+}
