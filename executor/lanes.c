@@ -92,15 +92,22 @@ static const struct run *waiting_fire(const struct lane *lane) {
     return NULL;
 }
 
+static bool holds_backfill(const struct lane *lane) {
+    for (const struct run *run = lane->runs; run; run = run->next)
+        if (run->trigger == TRIGGER_BACKFILL)
+            return true;
+    return false;
+}
+
 struct admission lane_admit(const struct lane *lane, const struct run *arriving,
                             const struct lane_rules *rules) {
     if (!lane)
         return (struct admission){ADMIT, NULL};
     const struct run *first = lane->active ? lane->active : lane->runs;
-    if (rules->block == BLOCK_DISCARD_LATER)
-        return (struct admission){REFUSE_BUSY, first};
-    if (rules->block == BLOCK_COVER_EARLY)
-        return (struct admission){ADMIT_AND_COVER, first};
+    /* A backfill of many days is not covered by today's fire, nor a reason to drop it. */
+    if (rules->block != BLOCK_SERIAL && !holds_backfill(lane))
+        return (struct admission){
+            rules->block == BLOCK_DISCARD_LATER ? REFUSE_BUSY : ADMIT_AND_COVER, first};
     const struct run *twin =
         rules->coalesce && run_is_scheduled(arriving) ? waiting_fire(lane) : NULL;
     if (twin)

@@ -42,13 +42,21 @@ bool chain_advance(const struct job *follower, const struct run *succeeded, stru
             return true;
     if (follower->paused || json_object_get(marked, follower->name))
         return true;
-    turn_submit(turn, job_new_run(follower, follower->params, TRIGGER_AFTER, succeeded->due_ms),
-                &follower->rules);
-    return mark(turn->db, follower, day, follower->name, marked, err);
+    /* It queues whatever its block policy: each day is started only once. */
+    struct run *run = job_new_run(follower, follower->params, TRIGGER_AFTER, succeeded->due_ms);
+    turn_submit(turn, run, &(struct lane_rules){.queue_limit = follower->rules.queue_limit});
+    return !run_is_live(run) || mark(turn->db, follower, day, follower->name, marked, err);
 }
 
 void chain_add(json_t *graph, const struct job *job) {
     json_put(graph, job->name, job->after ? json_incref(job->after) : json_array());
+}
+
+void chain_add_row(json_t *graph, const struct job_row *row) {
+    tide_error unreadable; /* Then it follows nothing. */
+    SCOPED(job) *job =
+        json_object_get(row->definition, "after") ? job_row_parse(row, &unreadable) : NULL;
+    json_put(graph, row->name, job && job->after ? json_incref(job->after) : json_array());
 }
 
 static const char *parent_at(const json_t *graph, const char *name, size_t index) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "executor/turn.h"
-#include "scheduler/job.h"
+#include "scheduler/job_store.h"
 
 bool chain_follows(const struct job *follower, const char *parent); /* Pure. */
 
@@ -13,5 +13,6 @@ bool chain_advance(const struct job *follower, const struct run *succeeded, stru
 
 /* `graph` is {"job": ["parent", ...]}. Sets a job's entry. Pure. */
 void chain_add(json_t *graph, const struct job *job);
+void chain_add_row(json_t *graph, const struct job_row *row);
 /* Refuses a parent that is not in the graph, and a way from `name` back to itself. Pure. */
 bool chain_check(const json_t *graph, const char *name, tide_error *err);

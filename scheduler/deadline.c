@@ -7,6 +7,7 @@
 
 /* Early enough to act on, and late enough that the evening's plans are settled. */
 #define FORESIGHT_MS (6 * HOUR_MS)
+enum { MOST_DAYS_BACK = 366 };
 
 bool deadline_parse(const char *text, int *second_of_day, tide_error *err) {
     struct civil time = {1970, 1, 1, 0, 0, 0};
@@ -30,11 +31,14 @@ struct deadline {
 };
 
 /* A deadline is for the fires earlier on its own day or, if there are none, for those since the
- * deadline before. With neither, as for a weekly job on most days, nothing is owed. */
+ * deadline before. With neither, as for a weekly job on most days, nothing is owed. A job with no
+ * cron may follow one that was due the evening before. */
 static struct deadline deadline_on(const struct job *job, int64_t day) {
     const struct schedule *schedule = &job->schedule;
     struct deadline deadline = {instant_ms(job, day, job->deadline_second),
                                 instant_ms(job, day, 0)};
+    if (!schedule->cron)
+        deadline.counts_from_ms = MIN(deadline.counts_from_ms, deadline.at_ms - DAY_MS / 2);
     if (!schedule->cron || schedule_first(schedule, deadline.counts_from_ms - 1) < deadline.at_ms)
         return deadline;
     int64_t first_ms = schedule_first(schedule, instant_ms(job, day - 1, job->deadline_second) - 1);
@@ -63,11 +67,16 @@ void deadline_note_success(struct job_standing *standing, const struct run *run)
 }
 
 char *deadline_judge(const struct job *job, struct job_standing *standing, int64_t now_ms) {
-    struct deadline deadline = deadline_on(job, last_deadline_day(job, now_ms));
-    if (deadline.at_ms <= standing->judged_ms)
-        return NULL;
-    standing->judged_ms = deadline.at_ms;
-    if (!is_owed(deadline, standing))
+    int64_t last_day = last_deadline_day(job, now_ms);
+    int64_t judged_ms = standing->judged_ms;
+    struct deadline deadline = deadline_on(job, last_day);
+    standing->judged_ms = MAX(judged_ms, deadline.at_ms);
+    /* After an outage, the last deadline may be one for which nothing was owed. */
+    for (int back = 1;
+         back <= MOST_DAYS_BACK && deadline.at_ms > judged_ms && !is_owed(deadline, standing);
+         back++)
+        deadline = deadline_on(job, last_day - back);
+    if (deadline.at_ms <= judged_ms || !is_owed(deadline, standing))
         return NULL;
     return mem_format("it had not succeeded by its deadline, %s%s",
                       time_iso(deadline.at_ms, job->schedule.zone).text,
@@ -94,13 +103,14 @@ char *deadline_foresee(const struct job *job, struct job_standing *standing,
         !is_owed(deadline, standing))
         return NULL;
     int64_t start_ms = expected_start_ms(deadline, lane, next_due_ms, now_ms);
-    bool is_stopped = start_ms == NEVER_MS && job->paused;
+    bool is_stopped = start_ms == NEVER_MS && (job->paused || (job->schedule.cron && !job->after));
     if (!is_stopped && (start_ms == NEVER_MS || start_ms + standing->usual_ms <= deadline.at_ms))
         return NULL;
     standing->warned_ms = deadline.at_ms;
     const struct zone *zone = job->schedule.zone;
     if (is_stopped)
-        return mem_format("it is paused, and will miss its deadline, %s",
+        return mem_format("it %s, and will miss its deadline, %s",
+                          job->paused ? "is paused" : "has no fire left",
                           time_iso(deadline.at_ms, zone).text);
     return mem_format("it has lately taken %" PRId64 " s, so from a start at %s it will miss its "
                       "deadline, %s",

@@ -17,8 +17,8 @@ bool deadline_parse(const char *text, int *second_of_day, tide_error *err);
 
 void deadline_note_success(struct job_standing *standing, const struct run *run);
 
-/* The alarm, if the latest deadline up to `now_ms` is newly missed; else NULL. Either way that
- * deadline is now judged. The caller frees it. */
+/* The alarm for the latest deadline up to `now_ms` that is newly missed, or NULL. Either way they
+ * are all now judged. The caller frees it. */
 char *deadline_judge(const struct job *job, struct job_standing *standing, int64_t now_ms);
 
 /* The warning, once, if the coming deadline will be missed at the usual pace; else NULL. `lane` may

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/calendar.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "executor/audit.h"
@@ -63,10 +64,7 @@ static bool reschedule(const struct job_edit *edit, const struct job *old, const
 }
 
 static bool add_to_graph(const struct job_row *row, void *graph, UNUSED tide_error *err) {
-    tide_error unreadable; /* Then it follows nothing. */
-    SCOPED(job) *job = job_row_parse(row, &unreadable);
-    if (job)
-        chain_add(graph, job);
+    chain_add_row(graph, row);
     return true;
 }
 
@@ -94,6 +92,13 @@ static struct job *check_whole(const struct job_edit *edit, const struct job_row
     if (!job)
         tide_fail(err, err->code, "%s, with the active override", err->text);
     return job;
+}
+
+struct job *job_edit_try_from_file(const tide_env *env, const struct job_row *row, json_t *changes,
+                                   tide_error *err) {
+    json_auto_t *definition = job_definition_changed(row->definition, changes);
+    struct job_edit edit = {.env = env, .changes = changes, .is_from_file = true};
+    return check_whole(&edit, row, definition, env_zone(env), NULL, err);
 }
 
 /* A due time that still holds is kept: working it out again could lose it in a repeated hour. */
@@ -130,15 +135,46 @@ bool job_edit_apply(const struct job_edit *edit, struct job_row *row, struct tur
            audit_write(turn, edit->env, row->name, before, definition, err);
 }
 
-/* Due times before `at_ms` belong to the old schedule. Those that are run, run as the job is now,
- * so that an override's parameters are never used after its end. */
-static void change_over(const struct job *old, const struct job *job, struct job_cursor *cursor,
-                        int64_t at_ms, struct turn *turn) {
-    struct job bridge = *job;
+/* Then the one late run of FIRE_ONCE_NOW belongs to a due time after the change. */
+static bool misfires_after(const struct job *job, const struct job_cursor *cursor, int64_t at_ms,
+                           const struct turn *turn) {
+    return job->misfire == MISFIRE_FIRE_ONCE_NOW &&
+           fire_first_due_ms(job, cursor, at_ms - 1) < turn->now_ms - job->misfire_after_ms;
+}
+
+/* Due times before `at_ms` belong to the old schedule. Those that are run take the job's usual
+ * parameters, so that an override's are never used outside its time. */
+static void fire_overdue(const struct job *old, const struct job *job, const struct job *usual,
+                         struct job_cursor *cursor, int64_t at_ms, struct turn *turn) {
+    struct job bridge = *usual;
     bridge.schedule = old->schedule;
-    if (!job->paused)
+    if (!usual->paused && !misfires_after(job, cursor, at_ms, turn))
         fire_due(&bridge, cursor, at_ms - 1, turn);
-    fire_abandon_overdue(old, cursor, at_ms - 1, turn);
+}
+
+/* A fixed rate goes back to the times that it had before the override. */
+static void restore_phase(const struct job *job, struct job_row *row, int64_t at_ms) {
+    if (job->paused || job->schedule.kind != TRIGGER_FIXED_RATE || row->usual_due_ms == NEVER_MS)
+        return;
+    int64_t last_ms = row->cursor.last_due_ms;
+    int64_t after_ms = last_ms == NEVER_MS ? at_ms - 1 : MAX(at_ms - 1, last_ms);
+    int64_t passed = floor_div(after_ms - row->usual_due_ms, job->schedule.interval_ms) + 1;
+    row->cursor.next_due_ms = row->usual_due_ms + passed * job->schedule.interval_ms;
+}
+
+static void change_over(const struct job *old, const struct job *job, bool starts,
+                        struct job_row *row, int64_t at_ms, struct turn *turn) {
+    bool keeps_times = has_same_times(old, job);
+    if (old && (starts || !keeps_times))
+        fire_overdue(old, job, starts ? old : job, &row->cursor, at_ms, turn);
+    if (old && !keeps_times)
+        fire_abandon_overdue(old, &row->cursor, at_ms - 1, turn);
+    if (starts)
+        row->usual_due_ms = row->cursor.next_due_ms;
+    if (!keeps_times)
+        restart(job, &row->cursor, at_ms - 1, turn);
+    if (!keeps_times && !starts)
+        restore_phase(job, row, at_ms);
 }
 
 bool job_edit_override(struct job_row *row, json_t *override, int64_t at_ms, struct turn *turn,
@@ -146,11 +182,8 @@ bool job_edit_override(struct job_row *row, json_t *override, int64_t at_ms, str
     tide_error unreadable; /* The timetable raises the alarm for that. */
     SCOPED(job) *old = job_row_parse(row, &unreadable);
     SCOPED(job) *job = job_row_parse_with(row, override, &unreadable);
-    if (job && !has_same_times(old, job)) {
-        if (old)
-            change_over(old, job, &row->cursor, at_ms, turn);
-        restart(job, &row->cursor, at_ms - 1, turn);
-    }
+    if (job)
+        change_over(old, job, override != NULL, row, at_ms, turn);
     json_decref(row->override);
     row->override = json_incref(override);
     row->version++;

@@ -11,6 +11,11 @@ struct job *job_edit_check(const tide_env *env, json_t *definition, tide_error *
 struct job *job_edit_check_row(const tide_env *env, const struct job_row *row, json_t *override,
                                tide_error *err);
 
+/* The job that the file's `changes` would leave in force, over an operator's edits and the active
+ * override. Pure. */
+struct job *job_edit_try_from_file(const tide_env *env, const struct job_row *row, json_t *changes,
+                                   tide_error *err);
+
 struct job_edit {
     const tide_env *env;
     json_t *changes;

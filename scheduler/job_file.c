@@ -7,7 +7,7 @@
 #include "executor/journal.h"
 #include "executor/owners.h"
 #include "scheduler/chain.h"
-#include "scheduler/job_edit.h"
+#include "scheduler/override.h"
 
 enum { MOST_JOBS = 1000000, JOBS_PER_TURN = 500 };
 
@@ -102,6 +102,7 @@ struct application {
     json_t *indexes; /* Name -> its place in the file. */
     json_t *stored;  /* The names that have a row. */
     json_t *to_do;   /* The names to be written. */
+    json_t *graph;   /* The chains as they will be. */
     size_t done;
     bool is_guest; /* It is a `run` beside a daemon, whose jobs are not its to redefine. */
 };
@@ -110,6 +111,7 @@ static void application_drop(struct application *application) {
     json_decref(application->indexes);
     json_decref(application->stored);
     json_decref(application->to_do);
+    json_decref(application->graph);
 }
 
 static json_t *find_entry(const struct application *application, const char *name, size_t *index) {
@@ -128,6 +130,7 @@ static bool plan_job(const struct job_row *row, void *arg, tide_error *err) {
     struct application *application = arg;
     const tide_env *env = application->env;
     json_put(application->stored, row->name, json_true());
+    chain_add_row(application->graph, row);
     size_t index = 0;
     json_t *entry = find_entry(application, row->name, &index);
     bool serves = journal_role(env->host->journal) == JOURNAL_NODE;
@@ -146,9 +149,20 @@ static bool plan_job(const struct job_row *row, void *arg, tide_error *err) {
         return true;
     /* The entry is sound by itself, but may not be so over an operator's edits. */
     json_auto_t *changes = differences(row->applied, entry);
-    json_auto_t *definition = job_definition_changed(row->definition, changes);
-    SCOPED(job) *job = job_edit_check(env, definition, err);
+    SCOPED(job) *job = job_edit_try_from_file(env, row, changes, err);
+    if (job)
+        chain_add(application->graph, job);
     return job || blame_entry(index, err);
+}
+
+static bool plan_new_job(struct application *application, size_t index, tide_error *err) {
+    const tide_env *env = application->env;
+    SCOPED(job) *job = job_new(json_array_get(entries_of(env), index), env_zone(env), err);
+    if (!job)
+        return blame_entry(index, err);
+    chain_add(application->graph, job);
+    json_push(application->to_do, json_text(job->name));
+    return true;
 }
 
 static bool plan(struct application *application, tide_error *err) {
@@ -165,9 +179,10 @@ static bool plan(struct application *application, tide_error *err) {
     if (!job_store_each_changed(db, 0, plan_job, application, err))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!json_object_get(application->stored, name_at(env, i)))
-            json_push(application->to_do, json_text(name_at(env, i)));
-    return true;
+        if (!json_object_get(application->stored, name_at(env, i)) &&
+            !plan_new_job(application, i, err))
+            return false;
+    return check_chains(env, application->graph, err);
 }
 
 static void log_applied(const struct job_row *row, json_t *changes, int64_t now_ms) {
@@ -238,9 +253,19 @@ static bool apply_some(struct turn *turn, void *arg, tide_error *err) {
     return true;
 }
 
+static bool advance_overrides(struct turn *turn, void *application, tide_error *err) {
+    return overrides_advance(((struct application *)application)->env, turn, err);
+}
+
 bool job_file_apply(const tide_env *env, tide_error *err) {
-    SCOPED(application) application = {env, json_object(), json_object(), json_array(), 0, false};
-    if (!plan(&application, err))
+    SCOPED(application) application = {.env = env,
+                                       .indexes = json_object(),
+                                       .stored = json_object(),
+                                       .to_do = json_array(),
+                                       .graph = json_object()};
+    /* An override that ended while nothing ran must not stand in the file's way. */
+    if (!journal_call(env->host->journal, advance_overrides, &application, err) ||
+        !plan(&application, err))
         return false;
     while (application.done < json_array_size(application.to_do))
         if (!tide_continue(env, err) ||

@@ -29,11 +29,14 @@ const char *const scheduler_migrations[] = {
 
     "CREATE INDEX job_override_state ON job_override (state)",
 
+    "ALTER TABLE job ADD COLUMN usual_due_at {time_ms}",
+
     NULL,
 };
 
-#define COLUMNS \
-    "name, definition, default_zone, version, next_due_at, last_due_at, applied, source_file, resets, override, judged_at"
+#define COLUMNS                                                                                \
+    "name, definition, default_zone, version, next_due_at, last_due_at, applied, source_file," \
+    " resets, override, judged_at, usual_due_at"
 #define SELECT_JOBS \
     "SELECT " COLUMNS ", id, succeeded_due_at, usual_ms, warned_at, is_failing FROM job"
 
@@ -72,12 +75,13 @@ static struct job_row read_row(const struct db_rows *rows) {
         .applied = read_object(db_get_text(rows, 6)),
         .source_file = mem_strdup(db_get_text(rows, 7)),
         .override = read_object(db_get_text(rows, 9)),
-        .id = db_get_int(rows, 11),
+        .usual_due_ms = db_get_ms(rows, 11),
+        .id = db_get_int(rows, 12),
         .standing = {.judged_ms = db_get_ms(rows, 10),
-                     .succeeded_due_ms = db_get_ms(rows, 12),
-                     .usual_ms = db_get_int(rows, 13),
-                     .warned_ms = db_get_ms(rows, 14),
-                     .is_failing = db_get_int(rows, 15)},
+                     .succeeded_due_ms = db_get_ms(rows, 13),
+                     .usual_ms = db_get_int(rows, 14),
+                     .warned_ms = db_get_ms(rows, 15),
+                     .is_failing = db_get_int(rows, 16)},
     };
 }
 
@@ -86,7 +90,9 @@ bool job_store_find(struct db *db, const char *name, struct job_row *row, tide_e
         db_query(db, SELECT_JOBS " WHERE name = ?", DB_ARGS(db_text(name)), err);
     if (!rows)
         return false;
-    *row = db_next(rows) ? read_row(rows) : (struct job_row){.cursor = {NEVER_MS, NEVER_MS, 0}};
+    *row = db_next(rows)
+               ? read_row(rows)
+               : (struct job_row){.cursor = {NEVER_MS, NEVER_MS, 0}, .usual_due_ms = NEVER_MS};
     return true;
 }
 
@@ -156,7 +162,7 @@ bool job_store_save(struct turn *turn, const struct job_row *row, tide_error *er
                 db_int(row->version), db_millis(row->cursor.next_due_ms),
                 db_millis(row->cursor.last_due_ms), db_text(applied), db_text(row->source_file),
                 db_int(row->cursor.resets), db_text(override), db_millis(row->standing.judged_ms),
-                db_int(turn->revision)),
+                db_millis(row->usual_due_ms), db_int(turn->revision)),
         err);
 }
 

@@ -15,9 +15,10 @@ struct job_row {
     int64_t version;    /* Counts changes of the definition. */
     struct job_cursor cursor;
     struct job_standing standing;
-    json_t *override;  /* Its part of the active override, or NULL. */
-    json_t *applied;   /* What the file said when last applied; NULL if no file has named it. */
-    char *source_file; /* NULL unless it is in that file now. */
+    json_t *override;     /* Its part of the active override, or NULL. */
+    int64_t usual_due_ms; /* What was due next when that began, or NEVER_MS. */
+    json_t *applied;      /* What the file said when last applied; NULL if no file has named it. */
+    char *source_file;    /* NULL unless it is in that file now. */
 };
 
 void job_row_drop(struct job_row *row);

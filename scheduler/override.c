@@ -96,17 +96,25 @@ json_t *override_preview(const tide_env *env, const struct override *override, s
     return json_incref(previews);
 }
 
+static bool mark_job(const tide_env *env, const char *name, json_t *part, int64_t at_ms,
+                     struct turn *turn, tide_error *err) {
+    SCOPED(job_row) row = {0};
+    if (!job_store_find(turn->db, name, &row, err))
+        return false;
+    json_auto_t *before = job_definition_overridden(row.definition, row.override);
+    json_auto_t *after = job_definition_overridden(row.definition, part);
+    return !row.id || (job_edit_override(&row, part, at_ms, turn, err) &&
+                       audit_write(turn, env, name, before, after, err));
+}
+
 /* Puts each job's part on its row, or takes it off, as of `at_ms`. */
-static bool mark_jobs(const struct override *override, bool on, int64_t at_ms, struct turn *turn,
-                      tide_error *err) {
+static bool mark_jobs(const tide_env *env, const struct override *override, bool on, int64_t at_ms,
+                      struct turn *turn, tide_error *err) {
     const char *name = NULL;
     json_t *changes = NULL;
-    json_object_foreach (override->jobs, name, changes) {
-        SCOPED(job_row) row = {0};
-        if (!job_store_find(turn->db, name, &row, err) ||
-            (row.id && !job_edit_override(&row, on ? changes : NULL, at_ms, turn, err)))
+    json_object_foreach (override->jobs, name, changes)
+        if (!mark_job(env, name, on ? changes : NULL, at_ms, turn, err))
             return false;
-    }
     return true;
 }
 
@@ -123,7 +131,7 @@ static bool move_to(const tide_env *env, struct override *override, enum overrid
 
 static bool activate(const tide_env *env, struct override *override, struct turn *turn,
                      tide_error *err) {
-    return mark_jobs(override, true, override->starts_ms, turn, err) &&
+    return mark_jobs(env, override, true, override->starts_ms, turn, err) &&
            move_to(env, override, OVERRIDE_ACTIVE, turn, err);
 }
 
@@ -136,7 +144,7 @@ bool override_create(const tide_env *env, struct override *override, struct turn
 
 bool override_end(const tide_env *env, struct override *override, int64_t at_ms, const char *note,
                   struct turn *turn, tide_error *err) {
-    if (override->state == OVERRIDE_ACTIVE && !mark_jobs(override, false, at_ms, turn, err))
+    if (override->state == OVERRIDE_ACTIVE && !mark_jobs(env, override, false, at_ms, turn, err))
         return false;
     mem_replace(&override->note, note);
     return move_to(env, override, OVERRIDE_ENDED, turn, err);

@@ -6,23 +6,32 @@
 #include "scheduler/timetable_entry.h"
 
 /* A one-off with parameters of its own, a dry run perhaps, has not done the job's work. */
-static bool did_the_job(const struct job *job, const struct run *run) {
+static bool did_the_job(const struct entry *entry, const struct run *run) {
     return run->status == RUN_SUCCEEDED &&
            (run_is_scheduled(run) || run->trigger == TRIGGER_AFTER ||
-            text_equal(run->params, job->params));
+            text_equal(run->params, entry->job->params) ||
+            (entry->usual && text_equal(run->params, entry->usual->params)));
+}
+
+static void judge(struct entry *entry, int64_t now_ms, struct turn *turn) {
+    FREED char *missed = deadline_judge(entry->job, &entry->standing, now_ms);
+    if (missed)
+        turn_alarm(turn, "deadline_missed", entry->job->name, "%s", missed);
 }
 
 static bool note_standing(struct entry *entry, const struct run *run, struct turn *turn,
                           tide_error *err) {
     struct job_standing *standing = &entry->standing;
     bool was_failing = standing->is_failing;
-    bool succeeded = did_the_job(entry->job, run);
+    bool succeeded = did_the_job(entry, run);
     standing->is_failing = run->raised_alarm || (was_failing && !succeeded);
     if (was_failing && succeeded)
         turn_alarm(turn, "run_recovered", run->job, "run %" PRId64 " has succeeded", run->id);
     bool counts = succeeded && entry->job->has_deadline;
-    if (counts)
+    if (counts) {
+        judge(entry, run->finished_ms, turn); /* A late success must not hide what was missed. */
         deadline_note_success(standing, run);
+    }
     return (!counts && standing->is_failing == was_failing) ||
            job_store_save_standing(turn, entry->id, standing, err);
 }
@@ -31,30 +40,37 @@ bool sequel_of_run(struct entry *entry, const struct run *run, struct entry *wat
                    struct turn *turn, tide_error *err) {
     if (!note_standing(entry, run, turn, err))
         return false;
-    for (; watched && did_the_job(entry->job, run); watched = watched->next_watched)
+    for (; watched && did_the_job(entry, run); watched = watched->next_watched)
         if (chain_follows(watched->job, run->job) && !chain_advance(watched->job, run, turn, err))
             return false;
     return true;
 }
 
-static bool review(struct entry *entry, struct turn *turn, tide_error *err) {
+/* The next fire as things stand, or the first one after its override has ended. */
+static int64_t expected_due_ms(const struct entry *entry, int64_t override_ms) {
+    int64_t due_ms = entry->cursor.next_due_ms;
+    if (!entry->usual || due_ms < override_ms)
+        return due_ms;
+    return fire_first_due_ms(entry->usual, &entry->cursor, override_ms - 1);
+}
+
+static bool review(struct entry *entry, int64_t override_ms, struct turn *turn, tide_error *err) {
     const struct job *job = entry->job;
     int64_t judged_ms = entry->standing.judged_ms;
-    FREED char *missed = deadline_judge(job, &entry->standing, turn->now_ms);
+    judge(entry, turn->now_ms, turn);
     FREED char *warning =
         deadline_foresee(job, &entry->standing, lanes_find(turn->lanes, job->name),
-                         entry->cursor.next_due_ms, turn->now_ms);
-    if (missed)
-        turn_alarm(turn, "deadline_missed", job->name, "%s", missed);
+                         expected_due_ms(entry, override_ms), turn->now_ms);
     if (warning)
         turn_alarm(turn, "deadline_at_risk", job->name, "%s", warning);
     return (!warning && entry->standing.judged_ms == judged_ms) ||
            job_store_save_standing(turn, entry->id, &entry->standing, err);
 }
 
-bool sequel_of_deadlines(struct entry *watched, struct turn *turn, tide_error *err) {
+bool sequel_of_deadlines(struct entry *watched, int64_t override_ms, struct turn *turn,
+                         tide_error *err) {
     for (; watched; watched = watched->next_watched)
-        if (watched->job->has_deadline && !review(watched, turn, err))
+        if (watched->job->has_deadline && !review(watched, override_ms, turn, err))
             return false;
     return true;
 }

@@ -50,6 +50,7 @@ static void forget(struct timetable *timetable, struct entry *entry) {
         DL_DELETE2(timetable->watched, entry, prev_watched, next_watched);
     HASH_DEL(timetable->by_name, entry);
     job_free(entry->job);
+    job_free(entry->usual);
     free(entry);
 }
 
@@ -85,6 +86,8 @@ static struct entry *learn(const struct reading *reading, const struct job_row *
         return NULL;
     struct entry *entry = mem_alloc(sizeof *entry);
     *entry = (struct entry){.job = job, .id = row->id, .version = row->version};
+    tide_error unreadable; /* Its alarm comes when the override ends. */
+    entry->usual = row->override ? job_row_parse_with(row, NULL, &unreadable) : NULL;
     mem_replace(&job->name, row->name);
     HASH_ADD_KEYPTR(hh, reading->timetable->by_name, job->name, strlen(job->name), entry);
     if (job->has_deadline || job->after)
@@ -159,7 +162,7 @@ static bool advance_overrides(struct timetable *timetable, struct turn *turn, ti
 static bool fire(struct fire_source *source, struct turn *turn, tide_error *err) {
     struct timetable *timetable = timetable_of(source);
     return advance_overrides(timetable, turn, err) && fire_jobs(timetable, turn, err) &&
-           sequel_of_deadlines(timetable->watched, turn, err);
+           sequel_of_deadlines(timetable->watched, timetable->override_ms, turn, err);
 }
 
 /* A follower that this queues joins the end of the list, and is passed over as it is live. */

@@ -6,6 +6,7 @@
 
 struct entry {
     struct job *job;
+    struct job *usual; /* The job without its override; NULL if it has none. */
     int64_t id, version;
     struct job_cursor cursor;
     struct job_standing standing;
@@ -20,7 +21,9 @@ struct entry {
 /* Standings, recoveries and followers, for a run of `entry`'s job that has ended in this turn. */
 bool sequel_of_run(struct entry *entry, const struct run *run, struct entry *watched,
                    struct turn *turn, tide_error *err);
-bool sequel_of_deadlines(struct entry *watched, struct turn *turn, tide_error *err);
+/* `override_ms` is when an override next starts or ends. */
+bool sequel_of_deadlines(struct entry *watched, int64_t override_ms, struct turn *turn,
+                         tide_error *err);
 /* The same while no turn can be taken: the alarm goes out from memory. */
 struct host;
 void sequel_of_deadlines_unrecorded(struct entry *watched, struct host *host, int64_t since_ms,

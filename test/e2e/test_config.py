@@ -179,9 +179,8 @@ def test_a_port_that_is_taken_stops_the_daemon_before_it_fires(lite):
 
 def test_only_serve_and_migrate_upgrade_a_store_and_a_newer_one_is_refused(tm):
     tm.cli("run", "noop")
-    on_table = " ON job_override" if tm.store.kind == "mysql" else ""
-    tm.sql("DROP INDEX job_override_state" + on_table)
-    tm.sql("UPDATE schema_version SET version = 10 WHERE module = 'scheduler'")
+    tm.sql("ALTER TABLE job DROP COLUMN usual_due_at")
+    tm.sql("UPDATE schema_version SET version = 11 WHERE module = 'scheduler'")
     assert "tidemark migrate" in tm.cli("jobs", status=1).stderr
     tm.serve().stop()
     assert len(tm.json("runs")["runs"]) == 1

@@ -233,3 +233,68 @@ def test_every_change_and_trigger_is_on_the_audit_record(tm):
         ("api", "jobs trigger"), ("api", "runs kill")]
     assert "retries" not in entries[1]["before"] and entries[1]["after"]["retries"] == "2"
     assert entries[3]["after"]["params"] == {"ms": FOR_EVER}
+
+
+def test_a_backfill_and_its_followers_lose_no_day_to_a_block_policy_or_an_override(lite):
+    clock = lite.use_clock()
+    move_to(clock, "12:00:00")
+    lite.configure(jobs=[
+        probe("parent", cron="0 30 0 * * ?", block="COVER_EARLY", params={"ms": 100}),
+        probe("child", after="parent", block="DISCARD_LATER", params={"ms": 500})])
+    daemon = lite.serve()
+    daemon.api("POST", "/overrides", {"until": beijing_time(clock.now() + 3600),
+                                      "jobs": {"parent": {"params": {"say": "sale"}}}})
+    daemon.api("POST", "/jobs/parent/backfill", {"from": "2025-10-18", "to": "2025-10-21"})
+    daemon.trigger("parent", say="arrives meanwhile")
+    lite.await_idle()
+    assert lite.statuses("parent") + lite.statuses("child") == ["succeeded"] * 7
+
+
+def test_a_follower_of_a_job_due_before_midnight_meets_a_deadline_after_it(lite):
+    clock = lite.use_clock()
+    move_to(clock, "23:29:00")
+    lite.configure(jobs=[probe("parent", cron="0 30 23 * * ?"),
+                         probe("child", after="parent", deadline="01:00")])
+    daemon = lite.serve()
+    move_to(clock, "23:30:00")
+    wait_for(lambda: lite.statuses("child") == ["succeeded"])
+    move_to(clock, "01:00:01")
+    settle(daemon)
+    assert lite.alarms("deadline_missed") == []
+
+
+def test_a_late_success_or_a_day_with_nothing_owed_does_not_hide_a_missed_deadline(lite):
+    clock, daemon = nightly(lite)
+    daemon.api("POST", "/jobs", probe("weekly", cron="0 30 0 ? * MON", deadline="01:00",
+                                      misfire="DO_NOTHING"))
+    daemon.stop()
+    move_to(clock, "03:00:00")
+    lite.cli("run", "job")
+    assert [alarm["subject"] for alarm in lite.alarms("deadline_missed")] == ["job"]
+    clock.advance(8 * 86400)
+    lite.serve()
+    wait_for(lambda: "weekly" in [alarm["subject"] for alarm in lite.alarms("deadline_missed")])
+
+
+def test_a_warning_allows_for_an_override_that_ends_in_time_and_not_for_one_that_does_not(lite):
+    clock = lite.use_clock()
+    move_to(clock, "18:00:00")
+    lite.configure(jobs=[probe(name, cron="0 30 0 * * ?", deadline="01:00") for name in "ab"])
+    daemon = lite.serve()
+    for jobs, until in ({"a": {"paused": True}}, "21:00:00"), (
+            {"b": {"cron": "0 0 2 * * ?"}}, "04:00:00"):
+        daemon.api("POST", "/overrides",
+                   {"jobs": jobs, "until": beijing_time(coming(clock, until))})
+    for time_of_day in "19:30:00", "21:30:00":
+        move_to(clock, time_of_day)
+        settle(daemon)
+    assert [alarm["subject"] for alarm in lite.alarms("deadline_at_risk")] == ["b"]
+
+
+def test_a_file_that_would_close_a_cycle_with_an_operators_edit_is_refused(lite):
+    jobs = [{"name": name, "handler": "noop"} for name in "ab"]
+    lite.configure(jobs=jobs)
+    lite.cli("run", "noop")
+    lite.cli("jobs", "edit", "a", "--after", "b")
+    lite.configure(jobs=[jobs[0], {**jobs[1], "after": "a"}])
+    assert "cycle" in lite.cli("run", "noop", status=2).stderr

@@ -156,3 +156,42 @@ def test_a_profile_is_checked_with_the_file(lite):
     assert "profiles.sale.jobs.sweep.cron" in lite.cli("check", status=2).stderr
     lite.configure(profiles={"sale": {"jobs": {"sweep": {"paused": True}}}})
     assert "is not in the file" in lite.cli("check").stdout
+
+
+def test_a_file_that_clashes_with_an_override_changes_nothing_until_that_has_ended(tm, clock):
+    tm.cli("run", "noop")
+    tm.cli("overrides", "start", "sale", "--until", at(clock, "12:30:00"))
+    tm.configure(jobs=[{**JOBS[1], "retries": 1}, {"name": "pull", "handler": "noop"}])
+    assert "with the active override" in tm.cli("serve", status=2).stderr
+    assert tm.json("jobs", "show", "sweep")["retries"] == 0
+    move_to(clock, "12:31:00")
+    tm.serve()
+
+
+def test_a_late_fire_that_was_due_before_an_override_runs_as_usual(tm, clock):
+    tm.cli("run", "noop")
+    tm.cli("overrides", "start", "--jobs", {"pull": {"paused": True, "params": {"say": "sale"}}},
+           "--start", at(clock, "13:01:00"), "--until", at(clock, "14:30:00"))
+    move_to(clock, "13:02:00")
+    tm.serve()
+    assert [say for _, say in wait_for(lambda: fired(tm))] == ["usual"]
+
+
+def test_an_outage_across_an_overrides_end_gives_one_late_run_for_the_latest_due_time(tm, clock):
+    tm.cli("run", "noop")
+    tm.cli("overrides", "start", "sale", "--until", at(clock, "12:30:00"))
+    due = round(coming(clock, "13:00:00"))
+    move_to(clock, "13:05:00")
+    tm.serve()
+    assert wait_for(lambda: fired(tm)) == [(due, "usual")]
+
+
+def test_a_fixed_rate_keeps_its_times_across_an_override_which_its_audit_shows(tm, clock):
+    due = tm.json("jobs", "add", "daily", "noop", "--fixed-rate", 86400)["next_due_at"]
+    started = tm.json("overrides", "start", "--jobs", {"daily": {"paused": True}},
+                      "--until", at(clock, "14:00:00"))
+    clock.advance(600)
+    tm.cli("overrides", "end", started["id"])
+    assert tm.json("jobs", "show", "daily")["next_due_at"] == due
+    assert [entry["action"] for entry in tm.json("audit", "--subject", "daily")["entries"]] == [
+        "overrides end", "overrides start", "jobs add"]
