@@ -4,23 +4,21 @@
 #include "jobs/taobao/beijing.h"
 #include "jobs/taobao/data.h"
 #include "jobs/taobao/governor_store.h"
+#include "jobs/taobao/order_check.h"
+#include "jobs/taobao/order_fill.h"
 #include "jobs/taobao/order_store.h"
 #include "jobs/taobao/shop.h"
+#include "jobs/taobao/shop_import.h"
 
 static json_t *describe_shop(const tide_env *env, const struct shop *shop, tide_error *err) {
     SCOPED(order_store) *store = order_store_open(env);
     struct backlog backlog;
     if (!store->backlog(store, shop->seller_id, &backlog, err))
         return NULL;
-    json_t *view = json_object();
-    json_put(view, "seller_id", json_text(shop->seller_id));
-    json_put(view, "name", json_text(shop->name));
-    json_put(view, "enabled", json_boolean(shop->enabled));
-    json_put(view, "watermark", beijing_json(shop->watermark_ms));
+    json_t *view = shop_settings(shop);
     json_put(view, "lag_seconds", json_integer((tide_now_ms(env) - shop->watermark_ms) / 1000));
     json_put(view, "debts", json_integer(backlog.debts));
     json_put(view, "parked", json_integer(backlog.parked));
-    json_put(view, "key_expires", beijing_json(shop->key_expires_ms));
     json_put(view, "last_error", json_text(shop->last_error));
     return view;
 }
@@ -39,28 +37,26 @@ static json_t *run_list(const tide_env *env, UNUSED const void *input, tide_erro
     return json_pack("{sO}", "shops", views);
 }
 
-static bool check_watermark(const tide_env *env, const char *field, int64_t ms, tide_error *err) {
-    if (ms > tide_now_ms(env))
-        return tide_fail(err, TIDE_INVALID, "%s: %s is in the future", field,
-                         beijing_text(ms).text);
-    if (ms < taobao_reach_ms(env))
-        return tide_fail(err, TIDE_INVALID, "%s: the gateway's lists reach back only to %s", field,
-                         beijing_text(taobao_reach_ms(env)).text);
-    return true;
+/* The reply to a change that has been stored. `before` is NULL for a new shop. */
+static json_t *audit_and_describe(const tide_env *env, json_t *before, const struct shop *shop,
+                                  tide_error *err) {
+    json_auto_t *after = shop_settings(shop);
+    return tide_audit(env, shop->seller_id, before, after, err) ? describe_shop(env, shop, err)
+                                                                : NULL;
 }
 
 static json_t *run_add(const tide_env *env, const void *input, tide_error *err) {
     const struct shop_entry *entry = input;
     SCOPED(shop) shop = {0};
     if (!taobao_config_require(env, err) ||
-        (entry->start.given && !check_watermark(env, "start", entry->start.ms, err)) ||
+        (entry->start.given && !shop_check_watermark(env, "start", entry->start.ms, err)) ||
         !shop_from_entry(env, entry, &shop, err))
         return NULL;
     SCOPED(db) *db = data_connection(env, err);
     if (!db || !shop_insert(db, &shop, err))
         return NULL;
     db_release(TAKE(db));
-    return describe_shop(env, &shop, err);
+    return audit_and_describe(env, NULL, &shop, err);
 }
 
 /* The input of every operation that edits a shop. Each has rows only for what it uses. */
@@ -79,20 +75,31 @@ struct edit {
     const tide_env *env;
     const struct edit_input *input;
     shop_editor *editor;
-    struct shop *shop;
+    struct shop shop;
+    json_t *before;
 };
 
+static void edit_drop(struct edit *edit) {
+    shop_drop(&edit->shop);
+    json_decref(edit->before);
+}
+
 static bool edit_work(struct db *db, void *arg, tide_error *err) {
-    const struct edit *edit = arg;
-    return shop_lock(db, edit->input->seller_id, edit->shop, err) &&
-           edit->editor(edit->env, edit->input, edit->shop, err) && shop_save(db, edit->shop, err);
+    struct edit *edit = arg;
+    if (!shop_lock(db, edit->input->seller_id, &edit->shop, err))
+        return false;
+    json_decref(edit->before);
+    edit->before = shop_settings(&edit->shop);
+    return edit->editor(edit->env, edit->input, &edit->shop, err) &&
+           shop_save(db, &edit->shop, err);
 }
 
 static json_t *edit_shop(const tide_env *env, const struct edit_input *input, shop_editor *editor,
                          tide_error *err) {
-    SCOPED(shop) shop = {0};
-    struct edit edit = {env, input, editor, &shop};
-    return data_transact(env, edit_work, &edit, err) ? describe_shop(env, &shop, err) : NULL;
+    SCOPED(edit) edit = {.env = env, .input = input, .editor = editor};
+    return data_transact(env, edit_work, &edit, err)
+               ? audit_and_describe(env, edit.before, &edit.shop, err)
+               : NULL;
 }
 
 static bool disable(const tide_env *env, UNUSED const struct edit_input *input, struct shop *shop,
@@ -116,17 +123,8 @@ static bool rekey(const tide_env *env, const struct edit_input *input, struct sh
 static bool rewind_to(const tide_env *env, const struct edit_input *input, struct shop *shop,
                       tide_error *err) {
     int64_t to_ms = whole_second_ms(input->to.ms);
-    if (!check_watermark(env, "to", to_ms, err))
-        return false;
-    if (to_ms > shop->watermark_ms && !input->forward)
-        return tide_fail(err, TIDE_CONFLICT,
-                         "the watermark is at %s: moving it later skips the orders between, "
-                         "and needs --forward",
-                         beijing_text(shop->watermark_ms).text);
-    shop->watermark_ms = to_ms;
-    shop->moved_ms = tide_now_ms(env);
-    shop->fence++;
-    return true;
+    return shop_check_watermark(env, "to", to_ms, err) &&
+           shop_rewind(env, shop, to_ms, input->forward, err);
 }
 
 static json_t *run_disable(const tide_env *env, const void *input, tide_error *err) {
@@ -156,7 +154,11 @@ static json_t *run_unban(const tide_env *env, UNUSED const void *input, tide_err
         return NULL;
     SCOPED(db) *db = data_connection(env, err);
     int64_t lifted = db ? bans_lift(db, taobao_config(env)->app_key, err) : -1;
-    return lifted < 0 ? NULL : json_pack("{sI}", "lifted", (json_int_t)lifted);
+    if (lifted < 0)
+        return NULL;
+    db_release(TAKE(db));
+    json_auto_t *reply = json_pack("{sI}", "lifted", (json_int_t)lifted);
+    return tide_audit(env, "bans", NULL, reply, err) ? json_incref(reply) : NULL;
 }
 
 #define EDIT(member) TIDE_FIELD(struct edit_input, member)
@@ -205,6 +207,16 @@ const tide_operation shop_operations[] = {
         .help = "Add a shop",
         .input = TIDE_TABLE(struct shop_entry, shop_entry_fields),
         .run = run_add,
+    },
+    {
+        .command = "shops import",
+        .arguments = "file",
+        .route = "POST /api/v1/shops/import",
+        .role = TIDE_ADMIN,
+        .help = "Add and update shops from a CSV file: all of it, or nothing",
+        .input = TIDE_TABLE(struct import_input, import_fields),
+        .columns = "shops: line seller_id name change enabled cainiao watermark key_expires",
+        .run = shops_import,
     },
     {
         .command = "shops disable",
@@ -257,6 +269,58 @@ const tide_operation shop_operations[] = {
         .role = TIDE_OPERATOR,
         .help = "Forget the waits that the gateway ordered, after its quota has been reset",
         .run = run_unban,
+    },
+    {
+        .command = "orders check",
+        .route = "GET /api/v1/orders/check",
+        .role = TIDE_VIEWER,
+        .help = "Show each shop's verdict for a day, and the orders that are missing",
+        .input = TIDE_TABLE(struct check_input, check_fields),
+        .columns = CHECK_COLUMNS,
+        .run = orders_check,
+    },
+    {
+        .command = "orders fill",
+        .arguments = "tids...",
+        .route = "POST /api/v1/orders/fill",
+        .role = TIDE_OPERATOR,
+        .executes = true,
+        .help = "Fetch orders into both tables, by ids typed or in a spreadsheet's file",
+        .input = TIDE_TABLE(struct fill_input, fill_fields),
+        .columns = "results: line tid ok error",
+        .run = orders_fill,
+    },
+    {
+        .command = "orders fetch",
+        .arguments = "tid sellerId",
+        .route = "POST /api/order/fullInfo",
+        .role = TIDE_OPERATOR,
+        .executes = true,
+        .help = "Fetch one order into both tables",
+        .input = TIDE_TABLE(struct id_input, id_fields),
+        .columns = "results: tid ok error",
+        .run = orders_fetch_one,
+    },
+    {
+        .command = "orders fetch-list",
+        .arguments = "file",
+        .route = "POST /api/order/fullInfo/list",
+        .body = "orders",
+        .role = TIDE_OPERATOR,
+        .executes = true,
+        .help = "Fetch up to 1,000 orders, listed in JSON, into both tables",
+        .input = TIDE_TABLE(struct id_list_input, id_list_fields),
+        .columns = "results: tid ok error",
+        .run = orders_fetch_list,
+    },
+    {
+        .command = "orders waive",
+        .arguments = "tid",
+        .route = "POST /api/v1/orders/{tid}/waive",
+        .role = TIDE_OPERATOR,
+        .help = "Excuse an order that cannot be had, so that it fails no verdict",
+        .input = TIDE_TABLE(struct waive_input, waive_fields),
+        .run = orders_waive,
     },
     {0},
 };

@@ -218,6 +218,7 @@ struct order_store *order_store_open(const tide_env *env) {
         .close = close_store,
     };
     gap_sql_install(&store->interface);
+    id_sql_install(&store->interface);
     verdict_sql_install(&store->interface);
     return &store->interface;
 }

@@ -52,4 +52,5 @@ int64_t debts_from_rows(struct db_rows *rows, struct debt *debts);
 
 /* Each of these fills in its part of the interface. */
 void gap_sql_install(struct order_store *store);
+void id_sql_install(struct order_store *store);
 void verdict_sql_install(struct order_store *store);

@@ -164,6 +164,13 @@ struct order_store {
      * gaps of the kind GAP_BILLED. */
     bool (*put_bills)(struct order_store *store, const char *seller_id, const struct bill *bills,
                       size_t count, tide_error *err);
+    /* Takes out of the object `numbers`, and out of the gaps, each key that is the id of a
+     * sub-order of an order that is held and was created then. */
+    bool (*unbill_sub_orders)(struct order_store *store, const char *seller_id, struct span created,
+                              json_t *numbers, tide_error *err);
+    /* The shop of an order that is held, owed or billed; otherwise "". */
+    bool (*seller_of)(struct order_store *store, const char *tid, char seller_id[ID_SIZE],
+                      tide_error *err);
     /* From now on no verdict or compensation fails for this order. Replaces an earlier reason. */
     bool (*waive)(struct order_store *store, const char *tid, const char *reason, tide_error *err);
 

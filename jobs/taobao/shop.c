@@ -40,9 +40,11 @@ bool shop_from_entry(const tide_env *env, const struct shop_entry *entry, struct
         .seller_id = mem_strdup(entry->seller_id),
         .name = mem_strdup(entry->name ? entry->name : ""),
         .enabled = entry->enabled,
+        .cainiao = entry->cainiao,
         .key_expires_ms = entry->key_expires.given ? entry->key_expires.ms : NEVER_MS,
         .watermark_ms = whole_second_ms(MIN(start_ms, now_ms)),
         .moved_ms = now_ms,
+        .bill_watermark_ms = NEVER_MS,
     };
     return shop_set_key(env, shop, entry->session_key, err);
 }
@@ -58,6 +60,7 @@ static json_t *describe_entry(const tide_env *env, const struct shop_entry *entr
     json_put(fields, "key_expires",
              beijing_json(entry->key_expires.given ? entry->key_expires.ms : NEVER_MS));
     json_put(fields, "enabled", json_boolean(entry->enabled));
+    json_put(fields, "cainiao", json_boolean(entry->cainiao));
     return fields;
 }
 
@@ -85,6 +88,8 @@ bool shop_follow_file(const tide_env *env, const struct shop_entry *entry, struc
         shop->key_expires_ms = entry->key_expires.given ? entry->key_expires.ms : NEVER_MS;
     if (has_changed(before, now, "enabled"))
         shop_set_enabled(env, shop, entry->enabled);
+    if (has_changed(before, now, "cainiao"))
+        shop->cainiao = entry->cainiao;
     FREED char *applied = json_write(now);
     mem_replace(&shop->applied, applied);
     return (!has_changed(before, now, "session_key") && key_is_readable(env, shop)) ||
@@ -113,6 +118,40 @@ static bool apply_entries(struct db *db, void *arg, tide_error *err) {
 bool shops_apply(const tide_env *env, tide_error *err) {
     return taobao_config(env)->shops.count == 0 ||
            data_transact(env, apply_entries, (void *)env, err);
+}
+
+bool shop_check_watermark(const tide_env *env, const char *field, int64_t ms, tide_error *err) {
+    if (ms > tide_now_ms(env))
+        return tide_fail(err, TIDE_INVALID, "%s: %s is in the future", field,
+                         beijing_text(ms).text);
+    if (ms < taobao_reach_ms(env))
+        return tide_fail(err, TIDE_INVALID, "%s: the gateway's lists reach back only to %s", field,
+                         beijing_text(taobao_reach_ms(env)).text);
+    return true;
+}
+
+bool shop_rewind(const tide_env *env, struct shop *shop, int64_t to_ms, bool may_skip,
+                 tide_error *err) {
+    if (to_ms > shop->watermark_ms && !may_skip)
+        return tide_fail(err, TIDE_CONFLICT,
+                         "the watermark is at %s: moving it later skips the orders between, "
+                         "and needs --forward",
+                         beijing_text(shop->watermark_ms).text);
+    shop->watermark_ms = to_ms;
+    shop->moved_ms = tide_now_ms(env);
+    shop->fence++;
+    return true;
+}
+
+json_t *shop_settings(const struct shop *shop) {
+    json_t *settings = json_object();
+    json_put(settings, "seller_id", json_text(shop->seller_id));
+    json_put(settings, "name", json_text(shop->name));
+    json_put(settings, "enabled", json_boolean(shop->enabled));
+    json_put(settings, "cainiao", json_boolean(shop->cainiao));
+    json_put(settings, "watermark", beijing_json(shop->watermark_ms));
+    json_put(settings, "key_expires", beijing_json(shop->key_expires_ms));
+    return settings;
 }
 
 bool shop_check_reach(const tide_env *env, const struct shop *shop, tide_error *err) {

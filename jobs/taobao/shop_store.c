@@ -6,13 +6,14 @@
 
 #define COLUMNS                                                                          \
     "seller_id, name, enabled, session_key, key_expires, next_schedule_time, moved_at, " \
-    "last_error, held_by, fence, applied"
+    "last_error, held_by, fence, applied, cainiao, bill_watermark"
 #define SHOP_VALUES(shop)                                                                \
     DB_ARGS(db_text((shop)->seller_id), db_text((shop)->name), db_int((shop)->enabled),  \
             db_text((shop)->sealed_key), db_seconds((shop)->key_expires_ms),             \
             db_seconds((shop)->watermark_ms), db_seconds((shop)->moved_ms),              \
             db_text((shop)->last_error), db_int((shop)->held_by), db_int((shop)->fence), \
-            db_text((shop)->applied))
+            db_text((shop)->applied), db_int((shop)->cainiao),                           \
+            db_seconds((shop)->bill_watermark_ms))
 
 static struct shop read_shop(const struct db_rows *row) {
     return (struct shop){
@@ -27,6 +28,8 @@ static struct shop read_shop(const struct db_rows *row) {
         .held_by = db_get_int(row, 8),
         .fence = db_get_int(row, 9),
         .applied = mem_strdup(db_get_text(row, 10)),
+        .cainiao = db_get_int(row, 11),
+        .bill_watermark_ms = db_get_ms(row, 12),
     };
 }
 
@@ -151,6 +154,15 @@ bool shop_advance(const tide_env *env, struct shop *shop, int64_t watermark_ms, 
         shop->moved_ms = advance.now_ms;
     }
     return true;
+}
+
+bool shop_advance_bills(const tide_env *env, const struct shop *shop, int64_t watermark_ms,
+                        tide_error *err) {
+    struct db_value watermark = db_seconds(watermark_ms);
+    return data_exec(env,
+                     "UPDATE taobao_shop SET bill_watermark = ? "
+                     "WHERE seller_id = ? AND (bill_watermark IS NULL OR bill_watermark < ?)",
+                     DB_ARGS(watermark, db_text(shop->seller_id), watermark), err) >= 0;
 }
 
 bool shop_release(const tide_env *env, const struct shop *shop, int64_t run_id, const char *error,

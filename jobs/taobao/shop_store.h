@@ -19,6 +19,9 @@ struct shop {
     int64_t held_by;  /* A run, which may have ended; or 0. */
     int64_t fence;
     char *applied; /* What the file said of it when that was last applied. Optional. */
+
+    bool cainiao;
+    int64_t bill_watermark_ms; /* NEVER_MS until its bills have been followed. */
 };
 void shop_drop(struct shop *shop);
 
@@ -44,6 +47,9 @@ bool shop_hold(const tide_env *env, struct shop *shop, int64_t run_id, tide_erro
 /* Moves the watermark forward, if the fence still stands; `moved` says whether it did. */
 bool shop_advance(const tide_env *env, struct shop *shop, int64_t watermark_ms, bool *moved,
                   tide_error *err);
+/* The same for the watermark of its bills, which needs no fence: nothing rewinds it. */
+bool shop_advance_bills(const tide_env *env, const struct shop *shop, int64_t watermark_ms,
+                        tide_error *err);
 /* Records how the run went for it, NULL being well, and lets it go. */
 bool shop_release(const tide_env *env, const struct shop *shop, int64_t run_id, const char *error,
                   tide_error *err);

@@ -1,5 +1,7 @@
 #include "jobs/taobao/taobao.h"
 
+#include "jobs/taobao/bills.h"
+#include "jobs/taobao/by_id.h"
 #include "jobs/taobao/check.h"
 #include "jobs/taobao/client.h"
 #include "jobs/taobao/compensations.h"
@@ -9,7 +11,8 @@
 #include "jobs/taobao/shop.h"
 
 static const tide_handler *const handlers[] = {
-    &pull_handler, &count_handler, &fullinfo_handler, &status_handler, &reconcile_handler, NULL};
+    &pull_handler,      &count_handler, &fullinfo_handler, &status_handler,
+    &reconcile_handler, &bills_handler, &by_id_handler,    NULL};
 
 const tide_module taobao_module = {
     .name = "taobao",
