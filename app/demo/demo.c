@@ -1,4 +1,4 @@
-/* `tidemark demo`: the main job from end to end, against the sandbox. It drives a real daemon from
+/* `tidemark demo`: the pull and the night's jobs, against the sandbox. It drives a real daemon from
  * outside, as an operator would. */
 #include <errno.h>
 #include <inttypes.h>
@@ -7,12 +7,14 @@
 #include <unistd.h>
 
 #include "app/command.h"
+#include "app/demo/night.h"
 #include "app/demo/tally.h"
 #include "app/follow.h"
 #include "app/print.h"
 #include "base/json.h"
 #include "base/time_text.h"
 #include "jobs/taobao/beijing.h"
+#include "jobs/taobao/order_check.h"
 
 #define PATIENCE_MS (5 * MINUTE_MS)
 #define STEP_MS 200
@@ -21,14 +23,16 @@
 struct demo {
     struct stage stage;
     struct clock *clock;
-    sigset_t stop_signals;
+    bool as_json;
     json_t *shops; /* As the daemon last listed them. */
+    json_t *gap;   /* The verdict and the tally, before the night's jobs. */
     int64_t first_watermark_ms, next_line_ms;
 };
 
 static void demo_drop(struct demo *demo) {
     stage_drop(&demo->stage);
     json_decref(demo->shops);
+    json_decref(demo->gap);
 }
 
 struct standing {
@@ -76,8 +80,8 @@ static bool watch_pull(struct demo *demo, int64_t goal_ms, bool in_full, tide_er
         bool is_there = standing.watermark_ms > goal_ms && !(in_full && standing.debts > 0);
         if (is_there || clock_monotonic_ms(demo->clock) > give_up_ms)
             return true; /* If it is not there, the tally shows what is missing. */
-        if (sigtimedwait(&demo->stop_signals, NULL, &(struct timespec){0, STEP_MS * 1000000}) > 0)
-            return tide_fail(err, TIDE_CANCELLED, "the demo was stopped before its end");
+        if (!stage_pause(&demo->stage, STEP_MS, err))
+            return false;
     }
     return false;
 }
@@ -111,25 +115,56 @@ static bool is_complete(const json_t *tallies) {
     return json_array_size(tallies) > 0;
 }
 
-static bool report(struct demo *demo, bool as_json, tide_error *err) {
-    json_t *tallies = tally_shops(&demo->stage, demo->shops, err);
-    json_auto_t *reply =
-        tallies ? json_pack("{sb so}", "complete", is_complete(tallies), "shops", tallies) : NULL;
+/* Takes over `verdict`, which is NULL after a failure, and returns it with the tally as "shops". */
+static json_t *add_tally(const struct demo *demo, json_t *verdict, tide_error *err) {
+    json_auto_t *findings = verdict;
+    json_t *tallies = findings ? tally_shops(&demo->stage, demo->shops, err) : NULL;
+    if (!tallies)
+        return NULL;
+    json_put(findings, "shops", tallies);
+    json_object_del(findings, "warnings");
+    return json_incref(findings);
+}
+
+static void print_findings(json_t *findings) {
+    printf("\nOrders in each table, against the sandbox's ground truth:\n");
+    print_reply(findings, "shops: seller_id name truth increment full missing wrong", false);
+    printf("\nThe verdict on yesterday, as `tidemark orders check` gives it:\n");
+    print_reply(findings, CHECK_COLUMNS, false);
+}
+
+static bool make_gap(struct demo *demo, int64_t day_ms, tide_error *err) {
+    (void)fprintf(stderr, "\nNow some of yesterday's orders are lost on purpose.\n");
+    if (!night_lose_orders(&demo->stage, day_ms, err))
+        return false;
+    (void)fprintf(stderr, "\nA check that may repair nothing has to fail.\n");
+    demo->gap = add_tally(demo, night_find_gap(&demo->stage, day_ms, err), err);
+    if (demo->gap && !demo->as_json)
+        print_findings(demo->gap);
+    return demo->gap != NULL;
+}
+
+static bool close_gap(struct demo *demo, int64_t day_ms, tide_error *err) {
+    (void)fprintf(stderr, "\nThe night's jobs run, through the daemon's API.\n");
+    json_auto_t *reply = add_tally(demo, night_run_jobs(&demo->stage, day_ms, err), err);
     json_auto_t *log =
         reply ? stage_ask(&demo->stage, &demo->stage.daemon, "/api/v1/runs", NULL, err) : NULL;
     if (!log)
         return false;
+    bool complete =
+        json_is_true(json_object_get(reply, "ok")) && is_complete(json_object_get(reply, "shops"));
+    json_put(reply, "complete", json_boolean(complete));
+    json_put(reply, "gap", json_incref(demo->gap));
     json_put(reply, "runs", json_incref(json_object_get(log, "runs")));
-    if (as_json) {
+    if (demo->as_json) {
         print_reply(reply, NULL, true);
     } else {
-        printf("\nOrders in each table, against the sandbox's ground truth:\n");
-        print_reply(reply, "shops: seller_id name truth increment full missing wrong", false);
         printf("\nThe job log:\n");
-        print_reply(reply, "runs: id job trigger_type due_at status duration_ms message", false);
-        printf("%s", is_complete(tallies) ? "\nNothing is missing.\n" : "");
+        print_reply(reply, "runs: id job trigger_type due_at status duration_ms", false);
+        print_findings(reply);
+        printf("%s", complete ? "\nNothing is missing.\n" : "");
     }
-    return is_complete(tallies) || tide_fail(err, TIDE_FAILED, "orders are missing or wrong");
+    return complete || tide_fail(err, TIDE_FAILED, "orders are missing or wrong");
 }
 
 static void stay_up(const struct demo *demo) {
@@ -139,25 +174,23 @@ static void stay_up(const struct demo *demo) {
                   "  export TIDEMARK_CONFIG=%s\n"
                   "  %s shops\n"
                   "  %s run order-pull\n"
+                  "  %s orders check\n"
                   "  curl -H 'Authorization: Bearer %s' %s/api/v1/jobs\n",
-                  stage->config_file, stage->program, stage->program, stage->token.hex,
-                  stage->daemon.url);
-    while (sigwaitinfo(&demo->stop_signals, NULL) < 0 && errno == EINTR)
+                  stage->config_file, stage->program, stage->program, stage->program,
+                  stage->token.hex, stage->daemon.url);
+    while (sigwaitinfo(&stage->stop_signals, NULL) < 0 && errno == EINTR)
         continue;
-}
-
-static bool hold_stop_signals(sigset_t *signals, tide_error *err) {
-    return (sigemptyset(signals) == 0 && sigaddset(signals, SIGINT) == 0 &&
-            sigaddset(signals, SIGTERM) == 0 && sigaddset(signals, SIGHUP) == 0 &&
-            sigprocmask(SIG_BLOCK, signals, NULL) == 0) ||
-           tide_fail(err, TIDE_FAILED, "cannot block signals");
 }
 
 static int demo_main(const struct invocation *invocation, UNUSED const void *input,
                      tide_error *err) {
-    SCOPED(demo) demo = {.clock = invocation->host->clock, .first_watermark_ms = NEVER_MS};
-    if (!hold_stop_signals(&demo.stop_signals, err) || !stage_set_up(&demo.stage, err) ||
-        !pull(&demo, err) || !report(&demo, invocation->wants_json, err) || !print_finish(err))
+    SCOPED(demo) demo = {.clock = invocation->host->clock,
+                         .as_json = invocation->wants_json,
+                         .first_watermark_ms = NEVER_MS};
+    int64_t yesterday_ms = beijing_midnight_ms(clock_wall_ms(demo.clock)) - DAY_MS;
+    if (!stage_set_up(&demo.stage, err) || !pull(&demo, err) ||
+        !make_gap(&demo, yesterday_ms, err) || !close_gap(&demo, yesterday_ms, err) ||
+        !print_finish(err))
         return EXIT_FAILURE;
     if (isatty(STDOUT_FILENO) && !invocation->wants_json)
         stay_up(&demo);
@@ -165,6 +198,6 @@ static int demo_main(const struct invocation *invocation, UNUSED const void *inp
 }
 
 const struct command demo_command = {
-    {.command = "demo", .help = "Pull simulated shops' orders in a scratch folder, and check them"},
+    {.command = "demo", .help = "Pull simulated shops' orders, lose some, and find them again"},
     demo_main,
 };

@@ -18,21 +18,31 @@ static const char SWITCHES[] = "{\"latency_ms\": 10, \"shuffle_ties\": true, \"l
                                " \"orders_per_second\": 5, \"changes_per_second\": 10,"
                                " \"broken_text_percent\": 2}";
 
-/* The real thing differs in the gateway, the keys, the rate, and a pull every ten minutes. */
-static const char CONFIG[] = "shutdown_grace: 0\n"
-                             "http: {listen: \"127.0.0.1:0\", token: \"%s\"}\n"
-                             "jobs:\n"
-                             "  - name: order-pull\n"
-                             "    handler: TaobaoIncrementOrderJobHandler\n"
-                             "    cron: \"0/5 * * * * ?\"\n"
-                             "    params: {catchUp: true}\n"
-                             "    coalesce: true\n"
-                             "taobao:\n"
-                             "  gateway: %s/router/rest\n"
-                             "  app_key: \"" APP_KEY "\"\n"
-                             "  app_secret: " APP_SECRET "\n"
-                             "  calls_per_second: 800\n"
-                             "  shops: %s\n";
+/* The real thing differs in the gateway, the keys and the rate; it pulls every ten minutes, and
+ * its night's jobs have schedules. */
+static const char CONFIG[] =
+    "shutdown_grace: 0\n"
+    "http: {listen: \"127.0.0.1:0\", token: \"%s\"}\n"
+    "jobs:\n"
+    "  - name: order-pull\n"
+    "    handler: TaobaoIncrementOrderJobHandler\n"
+    "    cron: \"0/5 * * * * ?\"\n"
+    "    params: {catchUp: true}\n"
+    "    coalesce: true\n"
+    "  - {name: cainiao-bills, handler: TaobaoCainiaoBillJobHandler}\n"
+    "  - {name: count-compensate, handler: TaobaoIncrementCountCompensateJobHandler}\n"
+    "  - {name: fullinfo-compensate, handler: TaobaoIncrementFullInfoOrderJobHandler}\n"
+    "  - name: status-compensate\n"
+    "    handler: TaobaoIncrementStatusCompensateJobHandler\n"
+    "    params: {mode: list}\n"
+    "  - {name: reconcile, handler: TaobaoReconcileJobHandler}\n"
+    "  - {name: look-only, handler: TaobaoReconcileJobHandler, params: {repair: false}}\n"
+    "taobao:\n"
+    "  gateway: %s/router/rest\n"
+    "  app_key: \"" APP_KEY "\"\n"
+    "  app_secret: " APP_SECRET "\n"
+    "  calls_per_second: 800\n"
+    "  shops: %s\n";
 
 json_t *stage_ask(const struct stage *stage, const struct child *server, const char *path,
                   const char *body, tide_error *err) {
@@ -46,7 +56,7 @@ json_t *stage_ask(const struct stage *stage, const struct child *server, const c
     SCOPED(http_reply) reply = {0};
     if (!http_send(stage->http, &call, NULL, &reply, err))
         return NULL;
-    if (reply.status == 200)
+    if (reply.status / 100 == 2)
         return json_read_lenient(buf_text(&reply.body), reply.body.length, err);
     tide_fail(err, TIDE_FAILED, "%s answered %d: %s", path, reply.status, buf_text(&reply.body));
     return NULL;
@@ -83,13 +93,28 @@ static bool write_config(struct stage *stage, tide_error *err) {
     return file_create(stage->config_file, text, err);
 }
 
+static bool hold_stop_signals(sigset_t *signals, tide_error *err) {
+    return (sigemptyset(signals) == 0 && sigaddset(signals, SIGINT) == 0 &&
+            sigaddset(signals, SIGTERM) == 0 && sigaddset(signals, SIGHUP) == 0 &&
+            sigprocmask(SIG_BLOCK, signals, NULL) == 0) ||
+           tide_fail(err, TIDE_FAILED, "cannot block signals");
+}
+
+bool stage_pause(const struct stage *stage, int64_t ms, tide_error *err) {
+    struct timespec length = {ms / SECOND_MS, ms % SECOND_MS * 1000000};
+    return sigtimedwait(&stage->stop_signals, NULL, &length) < 0 ||
+           tide_fail(err, TIDE_CANCELLED, "the demo was stopped before its end");
+}
+
 bool stage_set_up(struct stage *stage, tide_error *err) {
     stage->http = http_client_new();
-    if (!digest_random(&stage->token, err) || !make_folder(stage, err) ||
-        !start_sandbox(stage, err) || !write_config(stage, err))
+    if (!hold_stop_signals(&stage->stop_signals, err) || !digest_random(&stage->token, err) ||
+        !make_folder(stage, err) || !start_sandbox(stage, err) || !write_config(stage, err))
         return false;
     const char *argv[] = {stage->program, "serve", "-c", stage->config_file, NULL};
-    return child_start(&stage->daemon, argv, err);
+    FREED char *url = mem_format("sqlite:%s/data/tidemark-data.db", stage->folder);
+    stage->data = db_pool_new(url, (struct db_options){.connections = 1}, err);
+    return stage->data && child_start(&stage->daemon, argv, err);
 }
 
 static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int type,
@@ -99,6 +124,7 @@ static int remove_entry(const char *path, UNUSED const struct stat *status, UNUS
 
 void stage_drop(struct stage *stage) {
     http_client_free(stage->http);
+    db_pool_free(stage->data);
     child_drop(&stage->daemon);
     child_drop(&stage->sandbox);
     if (stage->folder && nftw(stage->folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0)

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <jansson.h>
+#include <signal.h>
 
 #include "app/demo/child.h"
 #include "base/digest.h"
 #include "base/http_client.h"
+#include "sql/db.h"
 
 struct stage {
     char *folder;
@@ -15,11 +17,15 @@ struct stage {
     struct digest token;
     struct child sandbox, daemon;
     struct http_client *http;
+    struct db_pool *data;  /* The daemon's order tables. */
+    sigset_t stop_signals; /* Blocked, so that they wait for stage_pause. */
 };
 
 /* Start with `{0}`. Whatever it got to, stage_drop stops and removes. */
 bool stage_set_up(struct stage *stage, tide_error *err);
 void stage_drop(struct stage *stage);
+/* Sleeps. Fails with TIDE_CANCELLED on Ctrl-C, or another signal to stop. */
+bool stage_pause(const struct stage *stage, int64_t ms, tide_error *err);
 
 /* The JSON of a good reply from one of the two servers. With a `body` it is a POST. */
 json_t *stage_ask(const struct stage *stage, const struct child *server, const char *path,

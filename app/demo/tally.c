@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "jobs/taobao/beijing.h"
-#include "sql/db.h"
 
 struct tally {
     int64_t missing, wrong;
@@ -63,9 +62,7 @@ static json_t *tally_shop(const struct stage *stage, struct db *db, const json_t
 }
 
 json_t *tally_shops(const struct stage *stage, json_t *shops, tide_error *err) {
-    FREED char *url = mem_format("sqlite:%s/data/tidemark-data.db", stage->folder);
-    SCOPED(db_pool) *pool = db_pool_new(url, (struct db_options){.connections = 1}, err);
-    SCOPED(db) *db = pool ? db_acquire(pool, NULL, err) : NULL;
+    SCOPED(db) *db = db_acquire(stage->data, NULL, err);
     if (!db)
         return NULL;
     json_auto_t *tallies = json_array();

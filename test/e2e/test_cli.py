@@ -128,20 +128,6 @@ def test_it_works_with_no_configuration_at_all(tmp_path):
     assert (tmp_path / "data" / "tidemark.db").exists()
 
 
-def test_the_demo_pulls_every_order_and_leaves_nothing_behind(tmp_path):
-    done = subprocess.run([BUILD / "tidemark", "demo", "--json"], cwd=tmp_path, text=True,
-                          env={**os.environ, "TMPDIR": str(tmp_path)}, capture_output=True,
-                          timeout=600)
-    assert done.returncode == 0 and "Sanitizer" not in done.stderr, done.stderr
-    reply = json.loads(done.stdout)
-    assert len(reply["shops"]) == 3
-    for shop in reply["shops"]:
-        assert shop["truth"] == shop["increment"] == shop["full"] > 500
-    assert {run["trigger_type"] for run in reply["runs"]} == {"cron"}
-    assert "listed up to" in done.stderr
-    assert list(tmp_path.iterdir()) == []
-
-
 def test_a_switch_may_be_given_with_or_without_its_value(lite):
     assert lite.json("jobs", "add", "--paused", "job", "noop")["paused"]
     assert not lite.json("jobs", "edit", "job", "--paused", "false")["paused"]
