@@ -1,0 +1,153 @@
+"""Whole nights under the injected clock, with the shipped configuration's jobs and profiles."""
+
+import json
+import math
+import re
+from datetime import timedelta
+
+import pytest
+
+from support.orders import FULLINFO, ORDER_TABLES
+from support.sandbox import stamp
+from support.stores import stamp_seconds
+from support.tidemark import ROOT, wait_for
+from support.timeline import beijing_time, coming, seconds
+
+NIGHT = ["23:50:00"] + [f"00:{minute:02}:00" for minute in (0, 5, 10, 20, 30, 40, 45, 50, 55)]
+STRANGER = "1000000000000000001"
+
+
+class Stage:
+    """A daemon and a sandbox whose clocks move together. It starts at noon."""
+
+    def __init__(self, rig):
+        self.rig, self.tm, self.sandbox = rig, rig.tm, rig.sandbox
+        self.clock = self.tm.use_clock()
+        self.sandbox.switch(timestamp_tolerance_seconds=10 * 86400, future_window="allow")
+        self.sandbox.add_shop()
+        self.jump(coming(self.clock, "12:00:00") - self.clock.now())
+        rig.start = self.midnight()
+        rig.configure(shop={"cainiao": True})
+        ours = json.loads(self.tm.file.read_text())
+        shipped = (ROOT / "conf" / "tidemark.example.yaml").read_text()
+        self.tm.file.write_text(
+            "".join(f"{key}: {json.dumps(ours[key])}\n" for key in ours if key != "jobs") +
+            shipped[re.search("^jobs:", shipped, re.MULTILINE).start():])
+        self.daemon = self.tm.serve()
+
+    def midnight(self):
+        return self.sandbox.now().replace(hour=0, minute=0, second=0)
+
+    def jump(self, duration):
+        self.sandbox.shift_clock(math.ceil(duration))
+        self.clock.advance(math.ceil(duration))
+
+    def live_through(self, *times_of_day):
+        """Goes to each time in turn, and lets what is due by then run to its end."""
+        for time_of_day in times_of_day:
+            self.jump(coming(self.clock, time_of_day) - self.clock.now())
+            wait_for(lambda: stamp_seconds(self.tm.sql(
+                "SELECT MIN(next_due_at) AS due FROM job")[0]["due"]) > self.clock.now())
+            self.tm.await_idle(120)
+
+    def plant(self, seller_id, count, hour, **values):
+        return self.sandbox.plant(seller_id, count, created=self.midnight() + timedelta(hours=hour),
+                                  step_seconds=61, **values)
+
+    def stored(self):
+        return self.rig.orders(ORDER_TABLES[0]).keys()
+
+    def check(self, day, status):
+        return self.tm.cli("orders", "check", "--day", stamp(day)[:10], status=status).stdout
+
+
+@pytest.fixture
+def stage(rig):
+    return Stage(rig)
+
+
+def damage_tables(stage, increment, full, swapped):
+    """Leaves the counts of the shop of `swapped` as they were."""
+    for table, tid in zip(ORDER_TABLES, (increment, full)):
+        assert {tid, swapped} <= stage.rig.orders(table).keys()
+        stage.tm.data_sql(f"DELETE FROM {table} WHERE tid = ?", tid)
+        stage.tm.data_sql(f"UPDATE {table} SET tid = ? WHERE tid = ?", STRANGER, swapped)
+
+
+def test_every_kind_of_gap_is_closed_unaided_before_one_o_clock(stage):
+    sandbox, tm = stage.sandbox, stage.tm
+    assert tm.env["TZ"] == "America/New_York"
+    old_day = stage.midnight()
+    stage.plant("1001", 20, hour=3)
+    surfaces, unchanged = stage.plant("1001", 2, hour=9, hidden=True)
+    stage.live_through(*NIGHT, "12:00:00", *NIGHT, "12:00:00")
+    stage.check(old_day, status=0)
+
+    day = stage.midnight()
+    usual = stage.plant("1001", 30, hour=13) + stage.plant("1002", 30, hour=14)
+    stage.live_through("23:40:00")
+    damage_tables(stage, increment=usual[0], full=usual[1], swapped=usual[40])
+    sandbox.change(usual[2], silent=True)
+    billed, = stage.plant("1001", 1, hour=15, hidden=True)
+    sandbox.bill("1001", [billed])
+    for tid in surfaces, unchanged:
+        sandbox.reveal(tid)
+    sandbox.change(surfaces)
+    # Each of these two reaches the lists when the pull's look-back has passed it.
+    first, = sandbox.plant("1002", created=day)
+    stage.live_through(*NIGHT[:2])
+    assert not {usual[0], usual[40], billed, unchanged, first} & stage.stored()
+    stage.live_through(*NIGHT[2:7])
+    last, = sandbox.plant("1002", created=day + timedelta(seconds=86399))
+    stage.live_through(*NIGHT[7:])
+
+    assert beijing_time(stage.clock.now())[11:] < "01:00:00"
+    assert {first, last} <= stage.stored()
+    stage.check(old_day, status=0)
+    days = tm.json("orders", "check", "--day", stamp(day)[:10])["days"]
+    assert [row["api_count"] for row in days] == [30, 32]
+    for table in ORDER_TABLES:  # An order that the lists lack is kept, and is no gap.
+        assert STRANGER in stage.rig.orders(table)
+        tm.data_sql(f"DELETE FROM {table} WHERE tid = ?", STRANGER)
+    stage.rig.assert_complete()
+    stage.live_through("01:00:05")
+    assert tm.alarms("deadline_missed") == []
+    assert tm.statuses("reconcile")[-2:] == ["succeeded"] * 2
+
+
+def test_a_gap_that_cannot_be_closed_fails_the_night_and_is_named(stage):
+    day = stage.midnight()
+    lost = stage.plant("1002", 10, hour=3)[4]
+    stage.sandbox.fault("error", percent=100, method=FULLINFO, tid=lost,
+                        sub_code="isp.null-pointer-exception")
+    stage.live_through(*NIGHT, "01:00:05")
+
+    assert stage.tm.statuses("reconcile")[-2:] == ["failed"] * 2
+    wait_for(lambda: stage.tm.alarms("deadline_missed"))
+    alarms = [f"{alarm['subject']} {alarm['message']}"
+              for alarm in stage.tm.sql("SELECT * FROM alarm")]
+    assert any(all(part in alarm for part in ("1002", stamp(day)[:10], lost)) for alarm in alarms)
+    assert lost in stage.check(day, status=1)
+
+    stage.tm.cli("orders", "waive", lost, "--reason", "a test order")
+    stage.tm.cli("run", "reconcile")
+    stage.check(day, status=0)
+
+
+def test_the_big_sale_profile_holds_for_its_night_and_then_reverts(stage):
+    day = stage.midnight()
+    stage.plant("1001", 10, hour=3)
+    until = coming(stage.clock, "04:00:00")
+    stage.tm.cli("overrides", "start", "big-sale", "--until", beijing_time(until + 0.5))
+    stage.live_through(*NIGHT)
+    assert "provisional" in stage.check(day, status=None)
+    stage.live_through("03:30:00")
+    assert "provisional" not in stage.check(day, status=0)
+    stage.live_through("04:00:00", "04:05:00", "04:10:00")
+
+    pulls = {beijing_time(seconds(run, "due_at"))[11:16]: json.loads(run["params"])
+             for run in stage.tm.runs("order-pull") if run["status"] == "succeeded"}
+    assert pulls["00:05"]["backSeconds"] == 1800 and pulls["00:05"]["catchUp"]
+    assert "04:05" not in pulls and "backSeconds" not in pulls["04:10"]
+    assert stage.tm.statuses("sale-reconcile") == ["succeeded"]
+    assert stage.tm.json("jobs", "show", "sale-reconcile")["paused"]
