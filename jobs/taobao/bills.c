@@ -202,6 +202,7 @@ static void report(const struct search *search) {
     repair_count(shop, "lacking", search->lacking);
     repair_count(shop, "fetched", search->fetched);
     repair_count(shop, "sub_orders", search->sub_orders);
+    repair_count(shop, "waived", search->findings.counts[FOUND_WAIVED]);
     if (shop->repair->params->dry_run)
         repair_count(shop, "estimated_calls", shop->calls + search->lacking);
     tide_log(shop->repair->run,

@@ -43,7 +43,7 @@ def test_only_the_taobao_orders_that_we_lack_are_fetched_however_they_are_writte
     rig.sandbox.bill(SHOP, order_type=301, **when)
     rig.sandbox.reset_stats()
     result = run_bills(rig, **last_hour())["result"]
-    assert (result["bills"], result["fetched"], result["missing"]) == (36, 3, 0)
+    assert (result["bills"], result["fetched"], result["gaps"]) == (36, 3, 0)
     assert result["sub_orders"] == len(set(oids) - set(pulled)) > 0
     rig.assert_complete()
     assert run_bills(rig, **last_hour())["result"]["fetched"] == 0
