@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -20,14 +21,14 @@ STRANGER = "1000000000000000001"
 class Stage:
     """A daemon and a sandbox whose clocks move together. It starts at noon."""
 
-    def __init__(self, rig):
+    def __init__(self, rig, **keys):
         self.rig, self.tm, self.sandbox = rig, rig.tm, rig.sandbox
         self.clock = self.tm.use_clock()
         self.sandbox.switch(timestamp_tolerance_seconds=10 * 86400, future_window="allow")
         self.sandbox.add_shop()
-        self.jump(coming(self.clock, "12:00:00") - self.clock.now())
+        self.jump_to("12:00:00")
         rig.start = self.midnight()
-        rig.configure(shop={"cainiao": True})
+        rig.configure(shop={"cainiao": True}, **keys)
         ours = json.loads(self.tm.file.read_text())
         shipped = (ROOT / "conf" / "tidemark.example.yaml").read_text()
         self.tm.file.write_text(
@@ -38,14 +39,15 @@ class Stage:
     def midnight(self):
         return self.sandbox.now().replace(hour=0, minute=0, second=0)
 
-    def jump(self, duration):
-        self.sandbox.shift_clock(math.ceil(duration))
-        self.clock.advance(math.ceil(duration))
+    def jump_to(self, time_of_day):
+        duration = math.ceil(coming(self.clock, time_of_day) - self.clock.now())
+        self.sandbox.shift_clock(duration)
+        self.clock.advance(duration)
 
     def live_through(self, *times_of_day):
         """Goes to each time in turn, and lets what is due by then run to its end."""
         for time_of_day in times_of_day:
-            self.jump(coming(self.clock, time_of_day) - self.clock.now())
+            self.jump_to(time_of_day)
             wait_for(lambda: stamp_seconds(self.tm.sql(
                 "SELECT MIN(next_due_at) AS due FROM job")[0]["due"]) > self.clock.now())
             self.tm.await_idle(120)
@@ -151,3 +153,55 @@ def test_the_big_sale_profile_holds_for_its_night_and_then_reverts(stage):
     assert "04:05" not in pulls and "backSeconds" not in pulls["04:10"]
     assert stage.tm.statuses("sale-reconcile") == ["succeeded"]
     assert stage.tm.json("jobs", "show", "sale-reconcile")["paused"]
+
+
+def test_the_half_past_job_runs_once_though_the_database_is_blocked_at_half_past(stage):
+    tm = stage.tm
+    lost = stage.plant("1001", 5, hour=3)[2]
+    stage.live_through(*NIGHT[:5], "00:29:00")
+    tm.data_sql(f"DELETE FROM {ORDER_TABLES[1]} WHERE tid = ?", lost)
+    due = round(coming(stage.clock, "00:30:00"))
+    with closing(tm.store.connect()) as db:
+        db.cursor().execute("BEGIN")
+        db.cursor().execute("UPDATE journal SET id = id")
+        stage.jump_to("00:29:50")
+        wait_for(lambda: "database_away" in stage.daemon.log())
+        stage.jump_to("00:31:00")
+        db.rollback()
+    stage.live_through("00:32:00")
+    run, = tm.runs("fullinfo-compensate")
+    assert (run["status"], seconds(run, "due_at")) == ("succeeded", due)
+    stage.rig.assert_complete()
+
+
+def test_on_a_sale_day_beyond_the_quota_the_lists_go_on_and_the_alarm_comes_hours_ahead(rig):
+    stage = Stage(rig, daily_calls=1200, fullinfo_threads=1)
+    day, tm = stage.midnight(), stage.tm
+    known = stage.plant("1001", 5, hour=3)
+    tm.cli("overrides", "start", "big-sale", "--until",
+           beijing_time(coming(stage.clock, "04:00:00")))
+    stage.live_through("12:05:00")
+    assert not tm.alarms("deadline_at_risk")
+
+    for tid in known:
+        stage.sandbox.change(tid)
+    sale = stage.sandbox.plant("1001", 3000, created=day + timedelta(hours=12.1), step_seconds=1)
+    for time_of_day in "13:00:00", "13:05:00", "18:00:00", "23:55:00":
+        stage.live_through(time_of_day)
+        for shop in "1001", "1002":
+            assert stage.clock.now() - rig.watermark(shop).timestamp() < 300
+    assert stage.stored() == set(known + sale)
+    fetched = rig.orders(ORDER_TABLES[1])
+    assert 100 < len(fetched) < 1200 and fetched.keys() == set(known + sale[:len(fetched) - 5])
+    assert all(fetched[tid][4] < day + timedelta(hours=12) for tid in known)
+    assert rig.sandbox.stats()["calls"] <= 1200
+    alarm = tm.alarms("deadline_at_risk")[0]
+    assert f"{stamp(day)[:10]} will not be complete" in alarm["message"]
+    assert beijing_time(seconds(alarm, "raised_at")) < stamp(day + timedelta(hours=13.1))
+
+    stage.live_through(*NIGHT[1:], "01:00:05")
+    wait_for(lambda: tm.alarms("deadline_missed"))
+    assert "shop 1001" in tm.alarms("order_gap")[-1]["message"]
+    busy, _ = tm.json("orders", "check", "--day", stamp(day)[:10], status=1)["days"]
+    assert busy["missing"] == len(known + sale) - len(rig.orders(ORDER_TABLES[1])) > 0
+    assert stage.clock.now() - rig.watermark("1001").timestamp() < 300

@@ -5,7 +5,7 @@ import pytest
 from support.orders import FULLINFO
 from support.repairs import (COUNT, FILL, FULL, INCREMENT, RECONCILE, SHOP, SOLD, STATUS, date,
                              midnight)
-from support.sandbox import stamp
+from support.sandbox import parse_stamp, stamp
 from support.tidemark import wait_for
 
 
@@ -37,15 +37,24 @@ def test_a_day_has_its_first_and_last_second_under_any_bounds(lite_day, start, e
 
 
 def test_the_usual_parameters_work_as_typed(day):
-    """Only the dates are not as an operator's notes have them."""
-    day.plant(3, hour=0)
-    window = f'"startTime":"{date(1)} 00:00:00","endTime":"{date(0)} 00:00:00"'
-    day.tm.cli("run", FILL, '{%s,"intervalMinute":15,"sleep":1000,"sellerId":"1001"}' % window)
-    run = day.tm.start("run", COUNT, '{%s,"intervalMinute":60,"sleep":3000}' % window)
-    wait_for(lambda: len(day.rig.orders(INCREMENT)) == 3)
-    assert day.rig.calls(SOLD) < 24
-    run.kill()
-    day.tm.cli("run", FILL, '{%s,"intervalMinute":15,"sleep":1000,"sellerId":"1001"}' % window)
+    hourly = ('{"startTime":"2026-10-18 00:00:00","endTime":"2026-10-19 00:00:00",'
+              '"intervalMinute":60,"sleep":3000}')
+    one_shop = ('{"startTime":"2026-10-20 00:00:00","endTime":"2026-10-21 00:00:00",'
+                '"intervalMinute":15,"sleep":1000,"sellerId":"1001"}')
+    shift = round((parse_stamp("2026-10-21 09:00:00") - day.sandbox.now()).total_seconds())
+    day.sandbox.shift_clock(shift)
+    day.tm.use_clock().advance(shift)
+    day.rig.start = day.sandbox.now()
+    day.configure()
+    day.tm.cli("migrate")
+    for created, line in ("2026-10-18 00:00:00", hourly), ("2026-10-20 00:00:00", one_shop):
+        tids = set(day.sandbox.plant(SHOP, 3, created=created))
+        day.sandbox.reset_stats()
+        run = day.tm.start("run", COUNT, line)  # Its sleeps add up to over a minute.
+        wait_for(lambda: tids <= day.rig.orders(INCREMENT).keys())
+        assert day.rig.calls(SOLD) < 24
+        run.kill()
+        day.tm.cli("run", FILL, line)
     day.rig.assert_complete()
 
 

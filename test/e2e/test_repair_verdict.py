@@ -1,5 +1,6 @@
 """The verdict on a day, and the calls that the night shares with the pull."""
 
+import time
 from datetime import timedelta
 
 from support.orders import FULLINFO, HANDLER, LIST, ago
@@ -162,16 +163,21 @@ def test_the_pull_and_the_night_share_the_rate_and_the_pull_is_not_starved(day):
     rate = 50
     day.plant(150)
     day.rig.start = ago(60)
-    day.rig.jobs = [{"name": "pull", "handler": HANDLER, "params": {"needFullInfo": False}}]
+    day.rig.jobs = [{"name": "pull", "handler": HANDLER, "params": {"needFullInfo": False}},
+                    {"name": "count", "handler": COUNT, "params": {"intervalMinute": 10}}]
     day.configure(calls_per_second=rate)
     daemon = day.tm.serve()
+    began = time.monotonic()
     night = day.tm.start("run", RECONCILE, {"intervalMinute": 1440})
+    count = daemon.trigger("count")
     wait_for(lambda: day.rig.calls(FULLINFO))
     assert day.tm.await_end(daemon.trigger("pull"))["status"] == "succeeded"
     assert day.rig.calls(LIST) and day.rig.calls(FULLINFO) < 150
-    assert night.wait() == 0
+    assert night.wait() == 0 and day.tm.await_end(count)["status"] == "succeeded"
+    stats = day.sandbox.stats()
+    assert 144 + 150 < stats["calls"] <= rate * (time.monotonic() - began)
     # The sandbox counts arrivals, which a busy machine bunches.
-    assert day.sandbox.stats()["most_calls_per_second"] <= rate * 1.2
+    assert stats["most_calls_per_second"] <= rate * 1.2
 
 
 def test_a_sale_beyond_the_quota_keeps_the_watermark_and_alarms_hours_ahead(day):
