@@ -106,7 +106,8 @@ static void read_bare_row(const struct reading *reading, const struct sheet_row 
         add_words(list, json_string_value(json_array_get(row->cells, i)), row->line);
     const char *first_cell = json_string_value(json_array_get(row->cells, 0));
     FREED char *digits = sheet_digits(first_cell);
-    bool is_title = before == reading->first && !text_is_digits(digits);
+    bool is_number = *digits && !digits[strspn(digits, "0123456789 ,.")];
+    bool is_title = before == reading->first && !is_number;
     if (list->count == before && !is_title)
         add(list, json_array_size(row->cells) == 1 ? first_cell : "", NULL, row->line);
 }

@@ -77,8 +77,10 @@ static bool read_seller(const struct reading *reading, char **seller_id, tide_er
     *seller_id = sheet_digits(sheet_cell(reading->sheet, reading->row, SELLER));
     if (sheet_is_scientific(*seller_id))
         return refuse(SELLER, "was rounded by a spreadsheet: format the column as text", err);
+    if (!**seller_id)
+        return refuse(SELLER, "is empty", err);
     if (!id_is_sound(*seller_id))
-        return refuse(SELLER, **seller_id ? "must be up to 20 digits" : "is empty", err);
+        return refuse(SELLER, "must be up to 20 digits", err);
     const json_t *earlier = json_object_get(reading->lines, *seller_id);
     if (earlier)
         return tide_fail(err, TIDE_INVALID, "line %lld has the same shop",

@@ -8,7 +8,8 @@
 
 static bool read_text(const char *text, struct bill_page *page, tide_error *err) {
     json_auto_t *content = json_read_lenient(text, strlen(text), err);
-    return content && bill_page_read(content, page, err);
+    assert_non_null(content);
+    return bill_page_read(content, page, err);
 }
 
 TEST(a_simplified_page_yields_every_order_number_in_its_codes) {

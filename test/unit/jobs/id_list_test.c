@@ -55,6 +55,12 @@ TEST(a_bad_id_keeps_its_place_and_its_line) {
     assert_read("tid;seller_id\n3,31652E+18;1\n;1\n" A ";x", "2:3,31652E+18! 3:! 4:" A "!");
 }
 
+TEST(a_first_id_with_its_digits_in_groups_is_not_taken_for_a_title) {
+    assert_read("3316 5200 0012 3456 789\n" B, "1:3316 5200 0012 3456 789! 2:" B);
+    assert_read("\"3,316,520,000,123,456,789\"\n" B, "1:3,316,520,000,123,456,789! 2:" B);
+    assert_read("2026-10-18 00:00:00\n" B, "2:" B);
+}
+
 TEST(an_id_padded_with_zeros_is_refused_unless_it_is_text_or_as_rare_as_chance) {
     assert_read(A "\n3316520000123450000", "1:" A " 2:3316520000123450000!");
     assert_read("'3316520000123450000", "1:3316520000123450000");
