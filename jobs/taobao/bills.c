@@ -126,7 +126,7 @@ static bool fetch_unknown(struct search *search, json_t *unknown, tide_error *er
     json_t *unused = NULL;
     json_object_foreach (unknown, tid, unused)
         text_fit(fetches[count++].debt.tid, ID_SIZE, tid);
-    bool went_well = repair_fetch(search->shop, fetches, count, PRIORITY_VERDICT, err);
+    bool went_well = repair_fetch(search->shop, fetches, count, PRIORITY_MEND, err);
     for (const struct fetch *fetch = fetches; fetch < fetches + count; fetch++) {
         search->fetched += fetch->outcome == FETCH_STORED;
         if (fetch->outcome == FETCH_STORED)

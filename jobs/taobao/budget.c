@@ -10,10 +10,8 @@
 enum { BLOCKS_PER_SECOND = 10 };
 
 static const int64_t reach_us[] = {
-    [PRIORITY_LIST] = 3 * SECOND_US,
-    [PRIORITY_VERDICT] = 300000,
-    [PRIORITY_FIRST_FETCH] = 80000,
-    [PRIORITY_REFRESH] = 40000,
+    [PRIORITY_LIST] = 3 * SECOND_US, [PRIORITY_VERDICT] = 300000, [PRIORITY_MEND] = 160000,
+    [PRIORITY_FIRST_FETCH] = 80000,  [PRIORITY_REFRESH] = 40000,
 };
 
 int64_t budget_ceiling(struct limits limits, enum priority priority) {
@@ -21,6 +19,8 @@ int64_t budget_ceiling(struct limits limits, enum priority priority) {
     const int64_t percents[] = {
         [PRIORITY_LIST] = 100,
         [PRIORITY_VERDICT] = 100 - limits.list_percent,
+        /* One shop's backlog must not leave a later pass unable to check any shop. */
+        [PRIORITY_MEND] = 100 - limits.list_percent - limits.night_percent / 4,
         [PRIORITY_FIRST_FETCH] = for_orders,
         [PRIORITY_REFRESH] = for_orders * 3 / 4, /* The day's later orders are still to come. */
     };
@@ -87,6 +87,5 @@ int64_t budget_forecast(struct limits limits, int64_t left_today, int64_t from_u
     int64_t midnight_us = MIN((beijing_midnight_ms(from_us / 1000) + DAY_MS) * 1000, to_us);
     int64_t slots_today = MAX(midnight_us - from_us, 0) / spacing_us(limits);
     int64_t slots_tonight = (to_us - midnight_us) / spacing_us(limits);
-    return MIN(slots_today, left_today) +
-           MIN(slots_tonight, budget_ceiling(limits, PRIORITY_VERDICT));
+    return MIN(slots_today, left_today) + MIN(slots_tonight, budget_ceiling(limits, PRIORITY_MEND));
 }

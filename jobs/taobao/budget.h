@@ -9,7 +9,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum priority { PRIORITY_LIST, PRIORITY_VERDICT, PRIORITY_FIRST_FETCH, PRIORITY_REFRESH };
+enum priority {
+    PRIORITY_LIST,
+    PRIORITY_VERDICT, /* The lists that a verdict rests on. */
+    PRIORITY_MEND,    /* The orders that it waits for. */
+    PRIORITY_FIRST_FETCH,
+    PRIORITY_REFRESH,
+};
 
 /* How late a slot may still be used. Slots are spaced so that even then no second is over. */
 enum { SLOT_GRACE_US = 25000 };

@@ -270,7 +270,7 @@ bool governor_forecast(struct governor *governor, const tide_env *env, const str
     int64_t now_ms = tide_now_ms(env);
     int64_t from_ms = now_ms + find_ban(governor, caller).wait_ms;
     bool is_night = beijing_midnight_ms(from_ms) == beijing_midnight_ms(until_ms);
-    int64_t ceiling = budget_ceiling(look.limits, is_night ? PRIORITY_VERDICT : caller->priority);
+    int64_t ceiling = budget_ceiling(look.limits, is_night ? PRIORITY_MEND : caller->priority);
     int64_t spent =
         beijing_midnight_ms(from_ms) == beijing_midnight_ms(now_ms) ? look.calls_today : 0;
     *calls = budget_forecast(look.limits, MAX(ceiling - spent, 0), from_ms * 1000, until_ms * 1000);

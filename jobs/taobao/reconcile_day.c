@@ -25,7 +25,7 @@ struct day {
     struct span span;
     bool mend;
     bool is_provisional;
-    enum priority priority;
+    enum priority list_priority, fetch_priority;
     struct shop_day *shops;
 };
 
@@ -86,7 +86,7 @@ static bool list_day(struct repair_shop *shop, const struct day *day, struct sho
     SCOPED(findings) parked = {0};
     struct sweep sweep = {
         .window = {day->span.from_ms, MIN(day->span.to_ms, whole_second_ms(tide_now_ms(run->env)))},
-        .priority = day->priority,
+        .priority = day->list_priority,
         .mend = day->mend,
         .findings = day->mend ? &parked : &state->findings,
         .task = task_of(day),
@@ -118,7 +118,7 @@ static bool list_step(struct repair_shop *shop, void *arg, tide_error *err) {
 static void close_gaps(struct repair_shop *shop, const struct day *day, unsigned kinds) {
     struct shop_day *state = &day->shops[shop->index];
     if (day->mend && !state->is_skipped && !state->error)
-        gaps_try_closing(shop, search_for(day, kinds), day->priority, &state->findings);
+        gaps_try_closing(shop, search_for(day, kinds), day->fetch_priority, &state->findings);
 }
 
 static bool fetch_step(struct repair_shop *shop, void *arg, UNUSED tide_error *err) {
@@ -232,7 +232,8 @@ void reconcile_day(struct reconcile *reconcile, int64_t day_ms, enum day_role ro
         .mend = reconcile->params->repair && !repair->params->dry_run,
         .is_provisional = (reconcile->params->provisional && role != DAY_EARLIER) ||
                           day_ms + DAY_MS > tide_now_ms(repair->env),
-        .priority = role == DAY_EARLIER ? PRIORITY_FIRST_FETCH : PRIORITY_VERDICT,
+        .list_priority = role == DAY_EARLIER ? PRIORITY_FIRST_FETCH : PRIORITY_VERDICT,
+        .fetch_priority = role == DAY_EARLIER ? PRIORITY_FIRST_FETCH : PRIORITY_MEND,
         .shops = shops,
     };
     for (size_t i = 0; i < repair->shop_count; i++) {

@@ -143,7 +143,7 @@ def test_the_big_sale_profile_holds_for_its_night_and_then_reverts(stage):
     stage.tm.cli("overrides", "start", "big-sale", "--until", beijing_time(until + 0.5))
     stage.live_through(*NIGHT)
     assert "provisional" in stage.check(day, status=None)
-    stage.live_through("03:30:00")
+    stage.live_through("01:00:05", "03:30:00")
     assert "provisional" not in stage.check(day, status=0)
     stage.live_through("04:00:00", "04:05:00", "04:10:00")
 
@@ -151,6 +151,7 @@ def test_the_big_sale_profile_holds_for_its_night_and_then_reverts(stage):
              for run in stage.tm.runs("order-pull") if run["status"] == "succeeded"}
     assert pulls["00:05"]["backSeconds"] == 1800 and pulls["00:05"]["catchUp"]
     assert "04:05" not in pulls and "backSeconds" not in pulls["04:10"]
+    assert not stage.tm.alarms("deadline_missed")
     assert stage.tm.statuses("sale-reconcile") == ["succeeded"]
     assert stage.tm.json("jobs", "show", "sale-reconcile")["paused"]
 
@@ -175,7 +176,7 @@ def test_the_half_past_job_runs_once_though_the_database_is_blocked_at_half_past
 
 
 def test_on_a_sale_day_beyond_the_quota_the_lists_go_on_and_the_alarm_comes_hours_ahead(rig):
-    stage = Stage(rig, daily_calls=1200, fullinfo_threads=1)
+    stage = Stage(rig, daily_calls=1600, night_percent=40, fullinfo_threads=1)
     day, tm = stage.midnight(), stage.tm
     known = stage.plant("1001", 5, hour=3)
     tm.cli("overrides", "start", "big-sale", "--until",
@@ -192,9 +193,9 @@ def test_on_a_sale_day_beyond_the_quota_the_lists_go_on_and_the_alarm_comes_hour
             assert stage.clock.now() - rig.watermark(shop).timestamp() < 300
     assert stage.stored() == set(known + sale)
     fetched = rig.orders(ORDER_TABLES[1])
-    assert 100 < len(fetched) < 1200 and fetched.keys() == set(known + sale[:len(fetched) - 5])
+    assert 100 < len(fetched) < 800 and fetched.keys() == set(known + sale[:len(fetched) - 5])
     assert all(fetched[tid][4] < day + timedelta(hours=12) for tid in known)
-    assert rig.sandbox.stats()["calls"] <= 1200
+    assert rig.sandbox.stats()["calls"] <= 1600
     alarm = tm.alarms("deadline_at_risk")[0]
     assert f"{stamp(day)[:10]} will not be complete" in alarm["message"]
     assert beijing_time(seconds(alarm, "raised_at")) < stamp(day + timedelta(hours=13.1))
@@ -202,6 +203,7 @@ def test_on_a_sale_day_beyond_the_quota_the_lists_go_on_and_the_alarm_comes_hour
     stage.live_through(*NIGHT[1:], "01:00:05")
     wait_for(lambda: tm.alarms("deadline_missed"))
     assert "shop 1001" in tm.alarms("order_gap")[-1]["message"]
-    busy, _ = tm.json("orders", "check", "--day", stamp(day)[:10], status=1)["days"]
+    busy, quiet = tm.json("orders", "check", "--day", stamp(day)[:10], status=1)["days"]
     assert busy["missing"] == len(known + sale) - len(rig.orders(ORDER_TABLES[1])) > 0
+    assert (busy["verdict"], quiet["verdict"]) == ("incomplete", "provisional")
     assert stage.clock.now() - rig.watermark("1001").timestamp() < 300

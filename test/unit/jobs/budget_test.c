@@ -124,6 +124,7 @@ TEST(when_calls_are_short_the_more_urgent_get_them_even_from_another_process) {
 TEST(each_priority_stops_where_the_share_of_the_more_urgent_begins) {
     static const size_t ceilings[] = {[PRIORITY_LIST] = 1000,
                                       [PRIORITY_VERDICT] = 900,
+                                      [PRIORITY_MEND] = 850,
                                       [PRIORITY_FIRST_FETCH] = 700,
                                       [PRIORITY_REFRESH] = 520};
     for (enum priority priority = PRIORITY_LIST; priority <= PRIORITY_REFRESH; priority++) {
@@ -175,5 +176,5 @@ TEST(the_forecast_is_what_the_rate_and_each_days_quota_allow) {
     assert_int_equal(budget_forecast(limits, 7, START_US, deadline_us), 7);
     assert_int_equal(budget_forecast(limits, 7, deadline_us + hour_us, deadline_us), 0);
     limits = (struct limits){10, .daily_calls = 1000, .night_percent = 20, .list_percent = 10};
-    assert_int_equal(budget_forecast(limits, 7, evening_us, deadline_us), 7 + 900);
+    assert_int_equal(budget_forecast(limits, 7, evening_us, deadline_us), 7 + 850);
 }
