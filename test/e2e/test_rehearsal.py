@@ -9,6 +9,7 @@ from datetime import timedelta
 import pytest
 
 from support.orders import FULLINFO, ORDER_TABLES
+from support.receivers import Hook
 from support.sandbox import stamp
 from support.stores import stamp_seconds
 from support.tidemark import ROOT, wait_for
@@ -21,15 +22,16 @@ STRANGER = "1000000000000000001"
 class Stage:
     """A daemon and a sandbox whose clocks move together. It starts at noon."""
 
-    def __init__(self, rig, **keys):
+    def __init__(self, rig, hook, **keys):
         self.rig, self.tm, self.sandbox = rig, rig.tm, rig.sandbox
+        self.hook = hook
         self.clock = self.tm.use_clock()
         self.sandbox.switch(timestamp_tolerance_seconds=10 * 86400, future_window="allow")
         self.sandbox.add_shop()
         self.jump_to("12:00:00")
         rig.start = self.midnight()
         rig.configure(shop={"cainiao": True}, **keys)
-        ours = json.loads(self.tm.file.read_text())
+        ours = {**json.loads(self.tm.file.read_text()), "alarms": {"channels": [hook.channel()]}}
         shipped = (ROOT / "conf" / "tidemark.example.yaml").read_text()
         self.tm.file.write_text(
             "".join(f"{key}: {json.dumps(ours[key])}\n" for key in ours if key != "jobs") +
@@ -59,13 +61,23 @@ class Stage:
     def stored(self):
         return self.rig.orders(ORDER_TABLES[0]).keys()
 
+    def await_told(self, kind):
+        """The latest alarm of that kind that has reached the channel."""
+        return wait_for(lambda: [each for each in self.hook.alarms() if each["kind"] == kind])[-1]
+
     def check(self, day, status):
         return self.tm.cli("orders", "check", "--day", stamp(day)[:10], status=status).stdout
 
 
 @pytest.fixture
-def stage(rig):
-    return Stage(rig)
+def hook():
+    with closing(Hook()) as receiver:
+        yield receiver
+
+
+@pytest.fixture
+def stage(rig, hook):
+    return Stage(rig, hook)
 
 
 def damage_tables(stage, increment, full, swapped):
@@ -125,15 +137,21 @@ def test_a_gap_that_cannot_be_closed_fails_the_night_and_is_named(stage):
     stage.live_through(*NIGHT, "01:00:05")
 
     assert stage.tm.statuses("reconcile")[-2:] == ["failed"] * 2
-    wait_for(lambda: stage.tm.alarms("deadline_missed"))
-    alarms = [f"{alarm['subject']} {alarm['message']}"
-              for alarm in stage.tm.sql("SELECT * FROM alarm")]
-    assert any(all(part in alarm for part in ("1002", stamp(day)[:10], lost)) for alarm in alarms)
+    assert stage.await_told("deadline_missed")["subject"] == "reconcile"
+    message = stage.await_told("order_gap")["message"]
+    assert all(part in message for part in ("shop 1002", stamp(day)[:10], lost))
     assert lost in stage.check(day, status=1)
 
     stage.tm.cli("orders", "waive", lost, "--reason", "a test order")
     stage.tm.cli("run", "reconcile")
     stage.check(day, status=0)
+
+
+def test_the_deadline_alarm_reaches_its_channel_when_no_reconcile_starts(stage):
+    stage.tm.cli("jobs", "pause", "reconcile")
+    stage.live_through("00:59:00", "01:00:05")
+    assert stage.await_told("deadline_missed")["subject"] == "reconcile"
+    assert stage.tm.runs("reconcile") == []
 
 
 def test_the_big_sale_profile_holds_for_its_night_and_then_reverts(stage):
@@ -175,8 +193,8 @@ def test_the_half_past_job_runs_once_though_the_database_is_blocked_at_half_past
     stage.rig.assert_complete()
 
 
-def test_on_a_sale_day_beyond_the_quota_the_lists_go_on_and_the_alarm_comes_hours_ahead(rig):
-    stage = Stage(rig, daily_calls=1600, night_percent=40, fullinfo_threads=1)
+def test_on_a_sale_beyond_the_quota_the_lists_go_on_and_the_alarm_comes_hours_ahead(rig, hook):
+    stage = Stage(rig, hook, daily_calls=1600, night_percent=40, fullinfo_threads=1)
     day, tm = stage.midnight(), stage.tm
     known = stage.plant("1001", 5, hour=3)
     tm.cli("overrides", "start", "big-sale", "--until",
