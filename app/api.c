@@ -2,9 +2,10 @@
 
 #include <string.h>
 #include <strings.h>
-#include <utlist.h>
 
 #include "app/api_config.h"
+#include "app/doors.h"
+#include "app/handoff.h"
 #include "app/route.h"
 #include "base/digest.h"
 #include "base/file.h"
@@ -22,24 +23,18 @@ struct api {
     size_t module;
     struct operation *operations;
     char *generated_token;
-    struct http_server *server; /* NULL once closing. */
-    struct pool *threads;
-    struct cancel closing;
-    size_t in_hand;
-    uv_async_t wake;
-    pthread_mutex_t mutex;
-    struct exchange *finished; /* Under the mutex. */
+    struct http_server *server;
+    struct handoff *handoff;
+    struct doors *doors;
 };
 
 /* One request on its way to a thread and back. */
 struct exchange {
-    struct task task;
-    struct api *api;
+    struct errand errand;
     struct http_request *request;
     struct operation_call call;
     char *reply; /* NULL if it failed. */
     tide_error err;
-    struct exchange *prev, *next;
 };
 
 static void respond_json(struct http_request *request, int status, const char *text) {
@@ -47,38 +42,16 @@ static void respond_json(struct http_request *request, int status, const char *t
                               .status = status, .body = text, .body_length = strlen(text)});
 }
 
-static void perform(struct task *task) {
-    struct exchange *exchange = CONTAINER_OF(task, struct exchange, task);
-    struct api *api = exchange->api;
+static void perform(struct errand *errand, struct cancel *closing) {
+    struct exchange *exchange = CONTAINER_OF(errand, struct exchange, errand);
     json_auto_t *input = exchange->call.input =
         route_input(exchange->call.operation.spec, exchange->request, &exchange->err);
-    json_auto_t *reply =
-        input ? operation_perform(&exchange->call, &api->closing, &exchange->err) : NULL;
+    json_auto_t *reply = input ? operation_perform(&exchange->call, closing, &exchange->err) : NULL;
     exchange->reply = reply ? json_write(reply) : NULL;
-    sync_lock(&api->mutex);
-    DL_APPEND(api->finished, exchange);
-    sync_unlock(&api->mutex);
-    if (uv_async_send(&api->wake) != 0)
-        abort(); /* It fails only for a handle that is not an async one. */
 }
 
-static void on_closed(uv_handle_t *handle) {
-    struct api *api = handle->data;
-    cancel_destroy(&api->closing);
-    sync_destroy(&api->mutex, NULL);
-    free(api->operations);
-    free(api->generated_token);
-    free(api);
-}
-
-static void close_if_done(struct api *api) {
-    if (api->server || api->in_hand > 0 || uv_is_closing((uv_handle_t *)&api->wake))
-        return;
-    pool_free(api->threads); /* They are idle, or just about to be. */
-    uv_close((uv_handle_t *)&api->wake, on_closed);
-}
-
-static void finish(struct exchange *exchange) {
+static void finish(struct errand *errand) {
+    struct exchange *exchange = CONTAINER_OF(errand, struct exchange, errand);
     const tide_operation *spec = exchange->call.operation.spec;
     if (exchange->reply) {
         respond_json(exchange->request, exchange->call.status, exchange->reply);
@@ -89,21 +62,6 @@ static void finish(struct exchange *exchange) {
     }
     free(exchange->reply);
     free(exchange);
-}
-
-static struct exchange *take_finished(struct api *api) {
-    LOCKED(&api->mutex);
-    return TAKE(api->finished);
-}
-
-static void on_wake(uv_async_t *wake) {
-    struct api *api = wake->data;
-    for (struct exchange *exchange = take_finished(api), *next; exchange; exchange = next) {
-        next = exchange->next;
-        finish(exchange);
-        api->in_hand--;
-    }
-    close_if_done(api);
 }
 
 /* The role of whoever sent the request; 0 if they are unknown. */
@@ -140,7 +98,7 @@ static bool answer_probe(struct api *api, struct http_request *request) {
 
 static void on_request(struct http_request *request, void *arg) {
     struct api *api = arg;
-    if (answer_probe(api, request))
+    if (answer_probe(api, request) || doors_take(api->doors, request))
         return;
     tide_role role = authenticate(api, request);
     SCOPED(buf) allowed = {0};
@@ -159,12 +117,10 @@ static void on_request(struct http_request *request, void *arg) {
     } else {
         struct exchange *exchange = mem_alloc(sizeof *exchange);
         *exchange = (struct exchange){
-            .task.run = perform,
-            .api = api,
+            .errand = {.work = perform, .finish = finish},
             .request = request,
             .call = {.host = api->host, .operation = *operation, .actor = "api:token"}};
-        api->in_hand++;
-        pool_submit(api->threads, &exchange->task);
+        handoff_submit(api->handoff, &exchange->errand);
     }
 }
 
@@ -185,27 +141,19 @@ static bool listen_for_requests(struct api *api, uv_loop_t *loop, tide_error *er
     struct http_server_options options = {
         .listen = http->listen, .on_request = on_request, .arg = api};
     return (api_config_has_token(http) || generate_token(api, &env, err)) &&
-           (api->threads = pool_new(THREADS, err)) &&
+           (api->handoff = handoff_new(loop, THREADS, err)) &&
+           (api->doors = doors_open(loop, api->host, err)) &&
            (api->server = http_server_start(loop, &options, err));
 }
 
 struct api *api_start(uv_loop_t *loop, struct host *host, tide_error *err) {
     struct api *api = mem_alloc(sizeof *api);
-    int result = uv_async_init(loop, &api->wake, on_wake);
-    if (result != 0) {
-        free(api);
-        tide_fail(err, TIDE_FAILED, "cannot start the API: %s", uv_strerror(result));
-        return NULL;
-    }
-    api->wake.data = api;
     api->host = host;
     api->module = modules_index_of(host->modules, &api_module);
     api->operations = operations_of(host->modules);
-    cancel_init(&api->closing);
-    sync_init(&api->mutex, NULL);
     if (listen_for_requests(api, loop, err))
         return api;
-    close_if_done(api);
+    api_close(api);
     return NULL;
 }
 
@@ -214,7 +162,11 @@ const char *api_url(const struct api *api) {
 }
 
 void api_close(struct api *api) {
-    http_server_close(TAKE(api->server));
-    cancel_raise(&api->closing);
-    close_if_done(api);
+    if (api->server)
+        http_server_close(api->server);
+    doors_close(api->doors);
+    handoff_close(api->handoff);
+    free(api->operations);
+    free(api->generated_token);
+    free(api);
 }

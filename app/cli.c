@@ -17,13 +17,16 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "executor/executor.h"
+#include "executor/xxl/xxl.h"
 #include "scheduler/alarms/alarms.h"
 #include "scheduler/override_operations.h"
+#include "scheduler/remote/remote.h"
 #include "scheduler/scheduler.h"
 
 /* In the order in which they apply the file: a reload that the API refuses changes no job. */
 static const tide_module *const core_modules[] = {
-    &api_module, &scheduler_module, &override_module, &executor_module, &alarms_module, NULL};
+    &api_module,    &scheduler_module, &override_module, &executor_module,
+    &alarms_module, &xxl_module,       &remote_module,   NULL};
 static const struct command *const core_commands[] = {
     &serve_command,  &run_command, &check_command, &migrate_command, &cron_next_command,
     &follow_command, NULL};
@@ -115,10 +118,10 @@ static void show_help(const struct cli *cli, const tide_operation *spec) {
     tide_error none; /* Then the command's own help is what was wanted. */
     json_auto_t *input = spec ? arguments_input(&cli->arguments, spec, &none) : NULL;
     const char *name = spec == &run_command.spec ? json_get_text(input, "name") : NULL;
-    const tide_handler *handler =
-        name ? modules_find_handler(cli->modules, name, &none).handler : NULL;
-    if (handler)
-        help_handler(handler);
+    SCOPED(tide_catalog) *built_in = catalog_new(cli->modules);
+    const struct offer *offer = name ? catalog_find(built_in, name, &none) : NULL;
+    if (offer)
+        help_handler(&offer->handler);
     else if (spec && !is_group(cli))
         help_command(spec);
     else

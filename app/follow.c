@@ -86,6 +86,18 @@ static void show_note(struct follower *follower, bool is_followed, const struct 
     mem_replace(&follower->note_shown, note);
 }
 
+/* Goes on to the next shard, if there is one, and remembers the first that did not succeed. */
+static bool leave_shard(struct follower *follower, struct db *db, int64_t *next_id,
+                        tide_error *err) {
+    const struct run *run = follower->run;
+    if (run->shard_count <= 1 || run->trigger == TRIGGER_XXL)
+        return true;
+    if (!follower->failed_shard && run->status != RUN_SUCCEEDED &&
+        !(follower->failed_shard = job_log_get(db, run->id, err)))
+        return false;
+    return job_log_next_shard(db, run, next_id, err);
+}
+
 bool follower_step(struct follower *follower, struct cancel *cancel, tide_error *err) {
     SCOPED(settings) *settings = host_settings(follower->host);
     SCOPED(db) *db = db_acquire(follower->host->store, cancel, err);
@@ -102,6 +114,9 @@ bool follower_step(struct follower *follower, struct cancel *cancel, tide_error 
             return false;
         show_note(follower, next_id != 0, settings->zone);
         show_progress(follower);
+        if (!run_is_live(follower->run) && next_id == 0 &&
+            !leave_shard(follower, db, &next_id, err))
+            return false;
         follower->has_ended = !run_is_live(follower->run) && next_id == 0;
     }
     return true;
@@ -117,13 +132,15 @@ bool follower_wait(struct follower *follower, struct cancel *cancel, tide_error 
 
 int follower_conclude(const struct follower *follower, const struct invocation *invocation) {
     SCOPED(settings) *settings = host_settings(follower->host);
-    json_auto_t *reply = run_to_json(follower->run, settings->zone);
+    const struct run *run = follower->failed_shard ? follower->failed_shard : follower->run;
+    json_auto_t *reply = run_to_json(run, settings->zone);
     print_reply(reply, NULL, invocation->wants_json);
-    return follower->run->status == RUN_SUCCEEDED ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run->status == RUN_SUCCEEDED ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 void follower_drop(struct follower *follower) {
     run_free(follower->run);
+    run_free(follower->failed_shard);
     free(follower->note_shown);
 }
 

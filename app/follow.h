@@ -1,5 +1,5 @@
 /* follow.h: shows a run's log and progress on standard error as they are recorded, through all of
- * its attempts. Blocking; one thread at a time. */
+ * its attempts and then those of the shards after it. Blocking; one thread at a time. */
 #pragma once
 
 #include "app/command.h"
@@ -9,6 +9,7 @@ struct follower {
     struct host *host;
     int64_t id;      /* Of the attempt being followed. */
     struct run *run; /* That attempt, as last read. */
+    struct run *failed_shard;
     int64_t lines_shown;
     char *note_shown;
     bool has_bar;
@@ -20,7 +21,7 @@ void follower_drop(struct follower *follower);
 bool follower_step(struct follower *follower, struct cancel *cancel, tide_error *err);
 /* Steps until it has ended. */
 bool follower_wait(struct follower *follower, struct cancel *cancel, tide_error *err);
-/* Prints the last attempt, and returns the exit status that it earns. */
+/* Prints the last attempt, or a shard that failed, and returns the exit status that it earns. */
 int follower_conclude(const struct follower *follower, const struct invocation *invocation);
 
 /* Draws a bar over the current line of a terminal; with NULL for `what`, wipes it. */

@@ -156,7 +156,7 @@ static bool read_time(struct parser *parser, const tide_field *field, json_t *va
 
 static bool check_length(struct parser *parser, const tide_field *field, json_t *array) {
     int64_t limit = field->max ? field->max : LIST_LIMIT;
-    if ((int64_t)json_array_size(array) > limit)
+    if ((int64_t)(json_array_size(array) + json_object_size(array)) > limit)
         return tide_fail(parser->err, TIDE_INVALID, "has more than %" PRId64 " items", limit);
     return true;
 }
@@ -209,13 +209,50 @@ static bool read_object(struct parser *parser, const tide_field *field, json_t *
 
 static bool read_fields(struct parser *parser, const tide_field *fields, json_t *object, char *out);
 
+static void add_to_path(struct buf *path, const char *key, size_t length) {
+    buf_printf(path, "%s%.*s", path->length ? "." : "", (int)MIN(length, 100), key);
+}
+
 static bool read_section(struct parser *parser, const tide_field *field, json_t *value, void *out) {
     if (!json_is_object(value))
         return tide_fail(parser->err, TIDE_INVALID, "must hold keys and values");
     return read_fields(parser, field->table.fields, value, out);
 }
 
+static bool read_entry(struct parser *parser, const tide_field *field, const char *key,
+                       json_t *value, void *out) {
+    if (!json_is_object(value) && !json_is_null(value))
+        return tide_fail(parser->err, TIDE_INVALID, "must hold keys and values");
+    if (json_object_get(value, field->keyed_by))
+        return tide_fail(parser->err, TIDE_INVALID, "its key is its %s", field->keyed_by);
+    json_auto_t *entry = json_overlaid(json_is_object(value) ? value : NULL, NULL);
+    json_put(entry, field->keyed_by, json_text(key));
+    return read_fields(parser, field->table.fields, entry, out);
+}
+
+static bool read_map(struct parser *parser, const tide_field *field, json_t *map, void *out) {
+    if (!json_is_object(map))
+        return tide_fail(parser->err, TIDE_INVALID, "must hold names, each with its settings");
+    if (!check_length(parser, field, map))
+        return false;
+    char *item = keep(parser, mem_array(json_object_size(map), field->table.size));
+    *(tide_list *)out = (tide_list){json_object_size(map), item};
+    size_t path_length = parser->path.length;
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (map, key, value) {
+        add_to_path(&parser->path, key, strlen(key));
+        if (!read_entry(parser, field, key, value, item))
+            return false;
+        buf_truncate(&parser->path, path_length);
+        item += field->table.size;
+    }
+    return true;
+}
+
 static bool read_list(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    if (field->keyed_by)
+        return read_map(parser, field, value, out);
     if (!json_is_array(value))
         return refuse(parser, field, value, "a list");
     if (!check_length(parser, field, value))
@@ -257,10 +294,6 @@ static bool read_field(struct parser *parser, const tide_field *field, json_t *v
         return true;
     json_auto_t *fallback = json_text(field->fallback);
     return readers[field->type](parser, field, fallback, out);
-}
-
-static void add_to_path(struct buf *path, const char *key, size_t length) {
-    buf_printf(path, "%s%.*s", path->length ? "." : "", (int)MIN(length, 100), key);
 }
 
 bool field_refuse_key(const char *key, const char *nearest, struct buf *path, tide_error *err) {

@@ -222,13 +222,16 @@ bool http_send(struct http_client *client, const struct http_call *call, struct 
     if (!address_parse(&transfer.address, call->url, err))
         return false;
     CURLcode result = CURLE_OK;
-    if (!prepare(&transfer, err) || !perform(client, transfer.easy, cancel, &result, err) ||
-        !check_result(&transfer, result, err))
+    bool answered = prepare(&transfer, err) &&
+                    perform(client, transfer.easy, cancel, &result, err) &&
+                    check_result(&transfer, result, err);
+    reply->may_have_arrived = transfer.sent;
+    if (!answered)
         return tide_wrap(err, "%s", transfer.address.host);
     long status = 0;
     mem_require(curl_easy_getinfo(transfer.easy, CURLINFO_RESPONSE_CODE, &status) == CURLE_OK);
     http_reply_drop(reply);
-    *reply = (struct http_reply){.status = (int)status, .body = transfer.body};
+    *reply = (struct http_reply){(int)status, transfer.body, true};
     transfer.body = (struct buf){0};
     return true;
 }

@@ -21,6 +21,7 @@ struct http_call {
 struct http_reply {
     int status;
     struct buf body;
+    bool may_have_arrived; /* Set after a failure too. If false, the peer cannot have acted. */
 };
 
 struct http_client *http_client_new(void);

@@ -4,6 +4,9 @@
 
 #include "executor/execution.h"
 
+/* Runs on executors hold no worker, so this is their bound. */
+enum { MOST_EXECUTIONS = 20000 };
+
 struct crew {
     struct host *host;
     /* Guards the table against the loop thread. The journal thread, which alone changes it, reads
@@ -38,7 +41,9 @@ static void record_outcome(struct turn *turn, struct run *run, const struct outc
     mem_replace(&run->result, outcome->result);
     if (outcome->is_final)
         run->retries_left = 0;
-    if (outcome->event == ON_PUT_BACK)
+    if (outcome->lets_go)
+        turn_abandon(turn, run);
+    else if (outcome->event == ON_PUT_BACK)
         turn_put_back(turn, run, outcome->not_before_ms, outcome->message);
     else
         turn_end(turn, run, outcome->event, outcome->ended_ms, outcome->message);
@@ -70,29 +75,48 @@ bool crew_report(struct crew *crew, struct turn *turn, tide_error *err) {
     return run_log_save(turn->db, &lines, err);
 }
 
+bool crew_split(struct crew *crew, struct turn *turn, struct run **ready, size_t count,
+                bool *any_split, tide_error *err) {
+    const struct runner *remote = crew->host->remote_runner;
+    for (size_t i = 0; i < count; i++) {
+        struct run *run = ready[i];
+        size_t places = turn->node_count;
+        if (run->shard_count != 0 || run->status != RUN_QUEUED)
+            continue;
+        if (run->target && !remote->count_places(crew->host, turn, run, &places, err))
+            return false;
+        if (places > 0) /* With none it starts whole, and its runner says why it cannot go. */
+            turn_split(turn, run, (int64_t)places);
+        *any_split = true;
+    }
+    return true;
+}
+
 /* Runs are booked beyond the free workers so that a thousand quick ones share a commit. But a
  * booked run counts as started if the process dies, so only one that can go again is overbooked. */
 struct room {
-    size_t workers, overbooking;
+    size_t workers, overbooking, remote;
     bool has_stale; /* Some code still runs under a lease that was lost. */
 };
 
 static struct room find_room(struct crew *crew, int64_t owner) {
     size_t executing = 0;
+    size_t all = HASH_COUNT(crew->by_id);
     bool has_stale = false;
     for (struct execution *each = crew->by_id; each; each = each->hh.next) {
-        executing += !each->collected_end;
+        executing += !each->collected_end && !each->runner->is_remote;
         has_stale |= each->owner != owner;
     }
     size_t overbooking = crew->saturated ? 0 : TURN_ROWS - MIN(executing, TURN_ROWS);
-    return (struct room){pool_room(crew->host->workers), overbooking, has_stale};
+    return (struct room){pool_room(crew->host->workers), overbooking,
+                         MOST_EXECUTIONS - MIN(all, MOST_EXECUTIONS), has_stale};
 }
 
 static bool is_idempotent(const struct crew *crew, const struct run *run) {
     tide_error unknown; /* Its execution will fail, and say so. */
-    const tide_handler *handler =
-        modules_find_handler(crew->host->modules, run->handler, &unknown).handler;
-    return handler && handler->idempotent;
+    SCOPED(settings) *settings = host_settings(crew->host);
+    const struct offer *offer = catalog_find(settings->catalog, run->handler, &unknown);
+    return offer && offer->handler.idempotent && !run->target;
 }
 
 /* job_log has let go of a run from a lost lease, but its code may not have stopped yet. */
@@ -106,9 +130,11 @@ static bool overlaps_stale(const struct crew *crew, const struct run *run) {
 static bool book(const struct crew *crew, struct room *room, const struct run *run) {
     if (room->has_stale && overlaps_stale(crew, run))
         return false;
-    if (room->workers == 0 && !is_idempotent(crew, run))
+    if (!run->target && room->workers == 0 && !is_idempotent(crew, run))
         room->overbooking = 0; /* Or younger runs would take every worker that comes free. */
-    size_t *left = room->workers > 0 ? &room->workers : &room->overbooking;
+    size_t *left = run->target         ? &room->remote
+                   : room->workers > 0 ? &room->workers
+                                       : &room->overbooking;
     if (*left == 0)
         return false;
     --*left;
@@ -150,6 +176,8 @@ void crew_confirm(struct crew *crew, int64_t owner, bool closed) {
         forget_saved_lines(each);
         if (each->owner != owner)
             execution_stop(each, ON_INTERRUPT, "this process lost its lease");
+        if (closed && each->runner->is_remote)
+            execution_stop(each, ON_INTERRUPT, "its process is shutting down");
     }
 }
 
@@ -167,7 +195,9 @@ void crew_follow(struct crew *crew, const struct run *run, int64_t next_fire_ms)
     if (run->kill_reason)
         execution_stop(execution, ON_KILL, run->kill_reason);
     if (is_new)
-        execution->runner->start(execution);
+        execution->runner->start(execution, run);
+    else if (execution->runner->follow)
+        execution->runner->follow(execution, run);
 }
 
 static bool has_news(struct execution *execution) {

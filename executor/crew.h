@@ -13,6 +13,9 @@ void crew_free(struct crew *crew); /* Once nothing is executing. */
 /* Before the commit: applies results, log lines and progress to the runs that are still theirs.
  * They are kept, and offered again, until crew_confirm. */
 bool crew_report(struct crew *crew, struct turn *turn, tide_error *err);
+/* Splits the sharded runs among `ready`, over the nodes or the executors that are there now. */
+bool crew_split(struct crew *crew, struct turn *turn, struct run **ready, size_t count,
+                bool *any_split, tide_error *err);
 /* Marks as running as many of `ready` as there is room for. */
 void crew_take_on(struct crew *crew, struct turn *turn, struct run **ready, size_t count,
                   const char *node);

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* How long a run is left for the node whose share it is, which may be busy or dead. */
+#define SHARE_PATIENCE_MS SECOND_MS
+
 static bool is_foreground(const struct run *run) {
     return run->trigger == TRIGGER_FOREGROUND;
 }
@@ -12,15 +15,28 @@ static struct run *front_of(const struct lane *lane, const struct dispatch_view 
     struct run *run = lane->active ? lane->active : lane->runs;
     while (run && !view->any_serves && run != lane->active && !is_foreground(run))
         run = run->next;
-    return run;
+    return lane_first_shard(run);
 }
 
 static bool is_due(const struct run *run, const struct dispatch_view *view) {
     return run->not_before_ms == NEVER_MS || run->not_before_ms <= view->now_ms;
 }
 
+/* Every node wakes for a fire, so sharing fires out costs no time. A request is not made to wait
+ * for another node to notice it, unless it has been split. */
+static bool is_anothers_share(const struct run *run, const struct dispatch_view *view) {
+    bool is_shared_out = run->shard_count > 1 ? run->trigger != TRIGGER_XXL
+                                              : run->shard_count == 1 && run_is_scheduled(run);
+    int64_t since_ms = run->not_before_ms == NEVER_MS ? run->due_ms : run->not_before_ms;
+    if (view->node_count <= 1 || !is_shared_out || view->now_ms - since_ms >= SHARE_PATIENCE_MS)
+        return false;
+    size_t ticket = run->lane->hh.hashv + (size_t)run->shard;
+    return ticket % view->node_count != view->node_rank;
+}
+
 static bool is_ours(const struct run *run, const struct dispatch_view *view) {
-    return is_foreground(run) ? run->owner == view->owner : view->serves;
+    return is_foreground(run) ? run->owner == view->owner
+                              : view->serves && !is_anothers_share(run, view);
 }
 
 /* Whether it can keep the runs of other lanes waiting. */
@@ -34,7 +50,7 @@ static bool must_wait_for(const struct run *run, const struct run *other,
                           const struct dispatch_view *view) {
     bool shares_handler =
         run_is_bare(other) != run_is_bare(run) && strcmp(other->handler, run->handler) == 0;
-    if (other == run || !(shares_handler || run_shares_group(run, other)))
+    if (other->lane == run->lane || !(shares_handler || run_shares_group(run, other)))
         return false;
     return other->status == RUN_RUNNING ||
            (run_compare_places(other, run) < 0 && is_due(other, view));
@@ -43,19 +59,25 @@ static bool must_wait_for(const struct run *run, const struct run *other,
 /* The front of every lane, with the few that can be rivals first. */
 struct fronts {
     struct run **runs;
-    size_t count, rival_count;
+    size_t count, rival_count, capacity;
 };
 
-static struct fronts find_fronts(const struct lanes *lanes, const struct dispatch_view *view) {
-    struct fronts fronts = {.runs = mem_array(HASH_COUNT(lanes->by_key), sizeof *fronts.runs)};
-    for (const struct lane *lane = lanes->by_key; lane; lane = lane->hh.next) {
-        struct run *run = front_of(lane, view);
-        if (!run)
-            continue;
-        size_t place = is_rival(run) ? fronts.rival_count++ : fronts.count;
-        fronts.runs[fronts.count++] = fronts.runs[place];
-        fronts.runs[place] = run;
+static void add_front(struct fronts *fronts, struct run *run) {
+    if (fronts->count == fronts->capacity) {
+        fronts->capacity = MAX(2 * fronts->capacity, 64);
+        fronts->runs = mem_resize(fronts->runs, fronts->capacity, sizeof *fronts->runs);
     }
+    size_t place = is_rival(run) ? fronts->rival_count++ : fronts->count;
+    fronts->runs[fronts->count] = run;
+    fronts->runs[fronts->count++] = fronts->runs[place];
+    fronts->runs[place] = run;
+}
+
+static struct fronts find_fronts(const struct lanes *lanes, const struct dispatch_view *view) {
+    struct fronts fronts = {0};
+    for (const struct lane *lane = lanes->by_key; lane; lane = lane->hh.next)
+        for (struct run *run = front_of(lane, view); run; run = lane_next_shard(run))
+            add_front(&fronts, run);
     return fronts;
 }
 
@@ -65,8 +87,12 @@ static void fronts_drop(struct fronts *fronts) {
 
 static bool is_ready(const struct run *run, const struct fronts *fronts,
                      const struct dispatch_view *view) {
-    if (run->status != RUN_QUEUED || !is_ours(run, view) || !is_due(run, view))
+    if (run->status == RUN_RUNNING)
+        return run->owner == 0 && view->serves;
+    if (!is_ours(run, view) || !is_due(run, view))
         return false;
+    if (run->lane->active) /* Its fellow shards are running, so its group is its own. */
+        return true;
     size_t rivals = run_is_bare(run) ? fronts->count : fronts->rival_count;
     for (size_t i = 0; i < rivals; i++)
         if (must_wait_for(run, fronts->runs[i], view))

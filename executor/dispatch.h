@@ -8,9 +8,10 @@ struct dispatch_view {
     int64_t owner;   /* This process's. */
     bool serves;     /* It takes any job's runs; otherwise only its own foreground run. */
     bool any_serves; /* Some process does. */
+    size_t node_count, node_rank; /* How many do, and how many of them joined before this one. */
 };
 
 /* Returns the runs whose turn it is, oldest first, in an array that the caller frees. They can all
- * run at once. */
+ * run at once. One that is running already is on an executor, and has lost its watcher. */
 struct run **dispatch_ready(const struct lanes *lanes, const struct dispatch_view *view,
                             size_t *count);

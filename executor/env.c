@@ -72,6 +72,15 @@ const struct zone *env_zone(const tide_env *env) {
     return env->settings->zone;
 }
 
+const tide_catalog *env_catalog(const tide_env *env) {
+    return env->settings->catalog;
+}
+
+bool tide_declare(const tide_env *env, tide_catalog *catalog, const tide_handler *handler,
+                  tide_error *err) {
+    return catalog_add(catalog, handler, env->module, err);
+}
+
 struct db_pool *env_data(const tide_env *env) {
     return env->host->data;
 }

@@ -8,8 +8,9 @@
 struct cancel *env_cancel(const tide_env *env);
 struct clock *env_clock(const tide_env *env);
 const struct zone *env_zone(const tide_env *env); /* The configured one. */
-struct db_pool *env_data(const tide_env *env);    /* Business data, apart from job_log. */
-const char *env_secret_key(const tide_env *env);  /* `secret_key`, or NULL. */
+const tide_catalog *env_catalog(const tide_env *env);
+struct db_pool *env_data(const tide_env *env);   /* Business data, apart from job_log. */
+const char *env_secret_key(const tide_env *env); /* `secret_key`, or NULL. */
 
 /* Whether job_log shows a run as running. Something held in the name of a run, such as a shop, is
  * free once this is false: it follows the lease of the process that runs it. */

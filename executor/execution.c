@@ -10,6 +10,7 @@
 
 #define WORKER_PATIENCE_MS (SECOND_MS / 2)
 #define DEAF_AFTER_MS (5 * SECOND_MS)
+#define REMOTE_DEAF_AFTER_MS MINUTE_MS
 enum { PROGRESS_LIMIT = 200, LONGEST_POSTPONEMENT_SECONDS = 7 * 86400 };
 
 static int64_t monotonic_ms(const struct execution *execution) {
@@ -17,8 +18,6 @@ static int64_t monotonic_ms(const struct execution *execution) {
 }
 
 struct execution *execution_new(struct host *host, const struct run *run, int64_t next_fire_ms) {
-    tide_error unknown; /* The runner asks again, and fails the run with it. */
-    struct found_handler found = modules_find_handler(host->modules, run->handler, &unknown);
     struct execution *execution = mem_alloc(sizeof *execution);
     *execution = (struct execution){
         .handle = {.env = &execution->env,
@@ -26,10 +25,10 @@ struct execution *execution_new(struct host *host, const struct run *run, int64_
                    .attempt = run->attempt,
                    .due_ms = run->due_ms,
                    .next_fire_ms = next_fire_ms,
-                   .shard_count = 1},
-        .env = env_open(host, found.module, &execution->cancel),
-        .runner = &worker_runner,
-        .handler = found.handler,
+                   .shard_index = run->shard,
+                   .shard_count = run->shard_count},
+        .env = env_open(host, 0, &execution->cancel),
+        .runner = run->target ? host->remote_runner : &worker_runner,
         .job = mem_strdup(run->job),
         .handler_name = mem_strdup(run->handler),
         .params = mem_strdup(run->params),
@@ -41,12 +40,18 @@ struct execution *execution_new(struct host *host, const struct run *run, int64_
         .outcome.not_before_ms = NEVER_MS,
     };
     execution->handle.job = execution->job;
+    if (run->address) { /* It began under another watcher, and its timeout counts from then. */
+        execution->began_ms = run->started_ms;
+        execution->since_ms -= MAX(clock_wall_ms(host->clock) - run->started_ms, 0);
+    }
     cancel_init(&execution->cancel);
     sync_init(&execution->mutex, NULL);
     return execution;
 }
 
 void execution_free(struct execution *execution) {
+    if (execution->runner->release)
+        execution->runner->release(execution);
     tide_env_drop(&execution->env);
     cancel_destroy(&execution->cancel);
     sync_destroy(&execution->mutex, NULL);
@@ -87,7 +92,8 @@ static char *result_text(const json_t *result) {
 }
 
 /* A handler that was asked to stop may have skipped work, so its "success" is not believed. */
-static char *decide_outcome(struct execution *execution, const tide_error *failure) {
+static char *decide_outcome(struct execution *execution, enum run_event event,
+                            const char *message) {
     struct outcome *outcome = &execution->outcome;
     bool is_killed = execution->stop_reason && execution->stop_event == ON_KILL;
     if (execution->began_ms == NEVER_MS && !is_killed) {
@@ -96,22 +102,24 @@ static char *decide_outcome(struct execution *execution, const tide_error *failu
     }
     if (execution->stop_reason) {
         outcome->event = execution->stop_event;
-        bool finished_anyway = !failure && execution->began_ms != NEVER_MS;
-        return mem_format("%s%s", execution->stop_reason,
-                          finished_anyway ? "; the handler went on, and reported success" : "");
+        if (event == ON_SUCCESS && execution->began_ms != NEVER_MS)
+            return mem_format("%s; the handler went on, and reported success",
+                              execution->stop_reason);
+        return event == ON_INTERRUPT ? mem_format("%s; %s", execution->stop_reason, message)
+                                     : mem_strdup(execution->stop_reason);
     }
-    if (!failure) {
-        outcome->event = ON_SUCCESS;
-        return NULL;
-    }
-    outcome->event = outcome->not_before_ms == NEVER_MS ? ON_FAILURE : ON_PUT_BACK;
-    return mem_strdup(*failure->text ? failure->text : "the handler failed and gave no reason");
+    outcome->event =
+        event == ON_FAILURE && outcome->not_before_ms != NEVER_MS ? ON_PUT_BACK : event;
+    if (message && *message)
+        return mem_strdup(message);
+    return event == ON_SUCCESS ? NULL : mem_strdup("the handler failed and gave no reason");
 }
 
-static void record_end(struct execution *execution, const tide_error *failure, char *result) {
+static void record_end(struct execution *execution, enum run_event event, const char *given,
+                       char *result) {
     LOCKED(&execution->mutex);
     struct outcome *outcome = &execution->outcome;
-    FREED char *message = decide_outcome(execution, failure);
+    FREED char *message = decide_outcome(execution, event, given);
     outcome->message = message ? secret_safe_copy(message, RUN_MESSAGE_LIMIT) : NULL;
     outcome->result = result;
     outcome->ended_ms = tide_now_ms(&execution->env);
@@ -119,10 +127,20 @@ static void record_end(struct execution *execution, const tide_error *failure, c
     execution->ended = true;
 }
 
-void execution_end(struct execution *execution, const tide_error *failure) {
+void execution_conclude(struct execution *execution, enum run_event event, const char *message) {
     struct journal *journal = execution->env.host->journal;
-    record_end(execution, failure, result_text(execution->handle.result));
+    record_end(execution, event, message, result_text(execution->handle.result));
     journal_wake(journal);
+}
+
+void execution_end(struct execution *execution, const tide_error *failure) {
+    execution_conclude(execution, failure ? ON_FAILURE : ON_SUCCESS,
+                       failure ? failure->text : NULL);
+}
+
+void execution_let_go(struct execution *execution) {
+    execution->outcome.lets_go = true; /* Nobody reads it before `ended` is set. */
+    execution_end(execution, NULL);
 }
 
 static bool note_stop(struct execution *execution, enum run_event event, const char *reason) {
@@ -137,6 +155,10 @@ static bool note_stop(struct execution *execution, enum run_event event, const c
 }
 
 void execution_stop(struct execution *execution, enum run_event event, const char *reason) {
+    if (event == ON_INTERRUPT && execution->runner->is_remote) {
+        execution->must_let_go = true;
+        return;
+    }
     if (!note_stop(execution, event, reason))
         return;
     cancel_raise(&execution->cancel);
@@ -151,7 +173,8 @@ static enum trouble find_trouble(struct execution *execution) {
     if (execution->ended || execution->reported_deaf)
         return NO_TROUBLE;
     if (execution->stop_reason) {
-        execution->reported_deaf = elapsed_ms > DEAF_AFTER_MS;
+        execution->reported_deaf =
+            elapsed_ms > (execution->runner->is_remote ? REMOTE_DEAF_AFTER_MS : DEAF_AFTER_MS);
         return execution->reported_deaf ? DEAF : NO_TROUBLE;
     }
     if (execution->began_ms == NEVER_MS)
@@ -178,6 +201,8 @@ bool execution_watch(struct execution *execution) {
     } else if (trouble == DEAF) {
         report_deaf(execution);
     }
+    if (execution->runner->tick)
+        execution->runner->tick(execution);
     return trouble == NO_WORKER;
 }
 

@@ -4,17 +4,26 @@
 #pragma once
 
 #include "executor/host.h"
-#include "executor/run.h"
 #include "executor/run_log.h"
+#include "executor/turn.h"
 
 struct execution;
 
 /* Where a run executes. Blocking, timeouts, retries and recording exist once, above this. */
 struct runner {
     /* Must lead to one execution_end, now or later, with execution_begin before any of its code. */
-    void (*start)(struct execution *execution);
+    void (*start)(struct execution *execution, const struct run *run);
     /* Asks it to stop; the cancel signal is already raised. Any thread. */
     void (*cancel)(struct execution *execution);
+
+    /* Its runs hold no worker and outlive this process, which lets go of them rather than
+     * interrupt them. Only such a runner has the rest. */
+    bool is_remote;
+    bool (*count_places)(struct host *host, struct turn *turn, const struct run *run, size_t *count,
+                         tide_error *err);
+    void (*follow)(struct execution *execution, const struct run *run); /* After each commit. */
+    void (*tick)(struct execution *execution); /* On the loop thread, several times a second. */
+    void (*release)(struct execution *execution);
 };
 
 /* A thread of the host's pool. */
@@ -27,6 +36,7 @@ struct outcome {
     char *message, *result;
     bool is_final;         /* Use no retry. */
     int64_t not_before_ms; /* With ON_PUT_BACK. */
+    bool lets_go;          /* The run has not ended: only our part in it has. */
 };
 
 struct execution {
@@ -34,11 +44,12 @@ struct execution {
     struct tide_env env;
     struct cancel cancel;
     const struct runner *runner;
-    const tide_handler *handler; /* NULL if this program has none of that name. */
     char *job, *handler_name, *params;
     int64_t owner;
     int64_t timeout_ms;
-    struct task task; /* The worker runner's. */
+    struct task task;   /* The runner's, */
+    void *runner_state; /* and so is this. */
+    atomic_bool must_let_go;
 
     pthread_mutex_t mutex;
     int64_t
@@ -66,6 +77,9 @@ void execution_free(struct execution *execution);
 bool execution_begin(struct execution *execution);
 /* `failure` is NULL for success. The journal may free the execution as soon as this is called. */
 void execution_end(struct execution *execution, const tide_error *failure);
+/* The same for a runner that learns of other ends than those two. `message` may be NULL. */
+void execution_conclude(struct execution *execution, enum run_event event, const char *message);
+void execution_let_go(struct execution *execution); /* In place of either. */
 
 /* It will end with `event`, once its code has stopped. The first reason given stands. */
 void execution_stop(struct execution *execution, enum run_event event, const char *reason);

@@ -80,7 +80,7 @@ struct kill {
     json_t *reply;
 };
 
-/* Any attempt stands for the one that is live, since a caller may know only the first. */
+/* Any attempt or shard stands for those that are live, since a caller may know only the first. */
 static struct run *find_live_attempt(const struct lanes *lanes, const json_t *attempt) {
     int64_t first_id = json_integer_value(json_object_get(attempt, "first_id"));
     struct run *run = lanes->by_id;
@@ -98,7 +98,10 @@ static bool kill_in_turn(struct turn *turn, void *arg, tide_error *err) {
     if (!run)
         return tide_fail(err, TIDE_CONFLICT, "run %" PRId64 " has already ended, as %s", kill->id,
                          json_get_text(named, "status"));
-    turn_kill(turn, run, "killed on request");
+    for (struct run *shard = lane_first_shard(run), *next; shard; shard = next) {
+        next = lane_next_shard(shard);
+        turn_kill(turn, shard, "killed on request");
+    }
     kill->reply = run_to_json(run, env_zone(kill->env));
     return audit_write(turn, kill->env, run_title(run), NULL, kill->reply, err);
 }
@@ -141,22 +144,23 @@ static json_t *list_audit(const tide_env *env, const void *filter, tide_error *e
     return db ? reply_with("entries", audit_read(db, filter, env_zone(env), err)) : NULL;
 }
 
-static json_t *describe_handler(const tide_handler *handler) {
+static json_t *describe_handler(const struct offer *offer) {
     json_t *json = json_object();
-    json_put(json, "name", json_text(handler->name));
-    json_put(json, "description", json_text(handler->description));
-    json_put(json, "idempotent", json_boolean(handler->idempotent));
-    json_put(json, "params", field_describe(handler->params.fields));
+    json_put(json, "name", json_text(offer->name));
+    json_put(json, "description", json_text(offer->handler.description));
+    json_put(json, "idempotent", json_boolean(offer->handler.idempotent));
+    json_put(json, "params", field_describe(offer->handler.params.fields));
+    if (offer->alias)
+        json_put(json, "alias_of", json_text(offer->handler.name));
     return json;
 }
 
 static json_t *list_handlers(const tide_env *env, UNUSED const void *values,
                              UNUSED tide_error *err) {
-    struct modules modules = env->host->modules;
+    const tide_catalog *catalog = env_catalog(env);
     json_t *handlers = json_array();
-    for (size_t i = 0; i < modules.count; i++)
-        for (const tide_handler *const *each = modules.all[i]->handlers; each && *each; each++)
-            json_push(handlers, describe_handler(*each));
+    for (size_t i = 0; i < catalog->count; i++)
+        json_push(handlers, describe_handler(&catalog->offers[i]));
     return reply_with("handlers", handlers);
 }
 

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "executor/journal.h"
 
-enum { STORE_CONNECTIONS = 8, DATA_CONNECTIONS = 16 };
+enum { STORE_CONNECTIONS = 8, DATA_CONNECTIONS = 16, COURIERS = 64 };
 
 struct settings *host_settings(struct host *host) {
     LOCKED(&host->mutex);
@@ -18,17 +18,29 @@ static void adopt_settings(struct host *host, struct settings *settings) {
     log_set_zone(settings->zone);
 }
 
+static bool complete_settings(struct host *host, struct settings *settings, tide_error *err) {
+    struct tide_env env = {.host = host, .settings = settings};
+    for (env.module = 0; env.module < host->modules.count; env.module++) {
+        const tide_module *module = host->modules.all[env.module];
+        if (module->declare && !module->declare(&env, settings->catalog, err))
+            return false;
+    }
+    if (!catalog_add_aliases(settings->catalog, settings->core->aliases, err))
+        return false;
+    for (env.module = 0; env.module < host->modules.count; env.module++) {
+        const tide_module *module = host->modules.all[env.module];
+        if (module->validate && !module->validate(&env, err))
+            return false;
+    }
+    return true;
+}
+
 static struct settings *read_settings(struct host *host, const char *file, tide_error *err) {
     SCOPED(settings) *settings = settings_load(file, host->modules, err);
-    for (size_t i = 0; settings && i < host->modules.count; i++) {
-        const tide_module *module = host->modules.all[i];
-        struct tide_env env = {.host = host, .settings = settings, .module = i};
-        if (module->validate && !module->validate(&env, err)) {
-            conf_blame(settings->conf, err);
-            return NULL;
-        }
-    }
-    return TAKE(settings);
+    if (!settings || complete_settings(host, settings, err))
+        return TAKE(settings);
+    conf_blame(settings->conf, err);
+    return NULL;
 }
 
 static void start_modules(struct host *host) {
@@ -57,8 +69,9 @@ struct host *host_new(struct modules modules, struct clock *clock, const char *f
 
 void host_stop(struct host *host) {
     journal_stop(host->journal);
-    pool_free(
-        TAKE(host->workers)); /* Before the journal goes: a worker's last act is to wake it. */
+    /* Before the journal goes: a task's last act is to wake it. */
+    pool_free(TAKE(host->workers));
+    pool_free(TAKE(host->couriers));
     journal_free(TAKE(host->journal));
 }
 
@@ -100,6 +113,8 @@ bool host_start(struct host *host, const struct journal_options *options, tide_e
     SCOPED(settings) *settings = host_settings(host);
     if (options->role != JOURNAL_VISITOR &&
         !(host->workers = pool_new((size_t)settings->core->workers, err)))
+        return false;
+    if (options->role == JOURNAL_NODE && !(host->couriers = pool_new(COURIERS, err)))
         return false;
     return (host->journal = journal_new(host, options, err)) && journal_start(host->journal, err);
 }

@@ -19,7 +19,11 @@ struct host {
 
     /* From host_start. */
     struct pool *workers;
+    struct pool
+        *couriers; /* A daemon's, for short calls to executors, which no handler can delay. */
     struct journal *journal;
+
+    const struct runner *remote_runner; /* For runs that have a target. The scheduler sets it. */
 
     pthread_mutex_t mutex;
     struct settings *settings; /* Use host_settings. */

@@ -8,10 +8,10 @@
 /* What changes during a run's life, and what is settled when it is accepted. */
 #define MOVING_COLUMNS                                                                        \
     "id, status, owner, node, idempotent, not_before, started_at, finished_at, kill_reason, " \
-    "message, result, progress, log_lines, revision"
+    "message, result, progress, log_lines, shard_count, address, report, revision"
 #define FIXED_COLUMNS                                                              \
     "job, handler, params, trigger_type, due_at, first_id, attempt, resumptions, " \
-    "timeout_seconds, retries_left, retry_delay_seconds, origin, exclusive_groups, id_block"
+    "timeout_seconds, retries_left, retry_delay_seconds, origin, exclusive_groups, shard, target, id_block"
 #define ALL_COLUMNS MOVING_COLUMNS ", " FIXED_COLUMNS
 
 static void add_moving(struct db_batch *batch, const struct run *run, int64_t revision) {
@@ -20,17 +20,18 @@ static void add_moving(struct db_batch *batch, const struct run *run, int64_t re
                                 db_millis(run->not_before_ms), db_millis(run->started_ms),
                                 db_millis(run->finished_ms), db_text(run->kill_reason),
                                 db_text(run->message), db_text(run->result), db_text(run->progress),
-                                db_int(run->log_lines), db_int(revision)));
+                                db_int(run->log_lines), db_int(run->shard_count),
+                                db_text(run->address), db_text(run->report), db_int(revision)));
 }
 
 static void add_fixed(struct db_batch *batch, const struct run *run) {
-    db_batch_add(batch,
-                 DB_ARGS(db_text(run->job), db_text(run->handler), db_text(run->params),
-                         db_text(run_trigger_names[run->trigger]), db_millis(run->due_ms),
-                         db_int(run->first_id), db_int(run->attempt), db_int(run->resumptions),
-                         db_int(run->timeout_seconds), db_int(run->retries_left),
-                         db_int(run->retry_delay_seconds), db_int(run->origin),
-                         db_text(run->groups), db_int(run->id / JOB_LOG_BLOCK)));
+    db_batch_add(batch, DB_ARGS(db_text(run->job), db_text(run->handler), db_text(run->params),
+                                db_text(run_trigger_names[run->trigger]), db_millis(run->due_ms),
+                                db_int(run->first_id), db_int(run->attempt),
+                                db_int(run->resumptions), db_int(run->timeout_seconds),
+                                db_int(run->retries_left), db_int(run->retry_delay_seconds),
+                                db_int(run->origin), db_text(run->groups), db_int(run->shard),
+                                db_text(run->target), db_int(run->id / JOB_LOG_BLOCK)));
 }
 
 bool job_log_save(struct db *db, const struct run *unsaved, int64_t revision, tide_error *err) {
@@ -69,6 +70,9 @@ static struct run *read_run(const struct db_rows *row) {
     run->result = mem_strdup(db_get_text(row, column++));
     run->progress = mem_strdup(db_get_text(row, column++));
     run->log_lines = db_get_int(row, column++);
+    run->shard_count = db_get_int(row, column++);
+    run->address = mem_strdup(db_get_text(row, column++));
+    run->report = mem_strdup(db_get_text(row, column++));
     column++; /* revision */
     run->job = mem_strdup(db_get_text(row, column++));
     run->handler = mem_strdup(db_get_text(row, column++));
@@ -82,7 +86,9 @@ static struct run *read_run(const struct db_rows *row) {
     run->retries_left = db_get_int(row, column++);
     run->retry_delay_seconds = db_get_int(row, column++);
     run->origin = db_get_int(row, column++);
-    run->groups = mem_strdup(db_get_text(row, column));
+    run->groups = mem_strdup(db_get_text(row, column++));
+    run->shard = db_get_int(row, column++);
+    run->target = mem_strdup(db_get_text(row, column));
     return run;
 }
 
@@ -125,12 +131,24 @@ struct run *job_log_get(struct db *db, int64_t id, tide_error *err) {
     return NULL;
 }
 
+#define SAME_RUN " FROM job_log WHERE due_at = ? AND job = ? AND origin = ?"
+#define SAME_RUN_ARGS(run) db_millis((run)->due_ms), db_text((run)->job), db_int((run)->origin)
+
 bool job_log_next_attempt(struct db *db, const struct run *run, int64_t *id, tide_error *err) {
-    return db_query_int(
-        db, "SELECT id FROM job_log WHERE due_at = ? AND job = ? AND origin = ? AND attempt = ?",
-        DB_ARGS(db_millis(run->due_ms), db_text(run->job), db_int(run->origin),
-                db_int(run->attempt + 1)),
-        id, err);
+    return db_query_int(db, "SELECT id" SAME_RUN " AND shard = ? AND attempt = ?",
+                        DB_ARGS(SAME_RUN_ARGS(run), db_int(run->shard), db_int(run->attempt + 1)),
+                        id, err);
+}
+
+bool job_log_next_shard(struct db *db, const struct run *run, int64_t *id, tide_error *err) {
+    return db_query_int(db, "SELECT MIN(id)" SAME_RUN " AND shard = ?",
+                        DB_ARGS(SAME_RUN_ARGS(run), db_int(run->shard + 1)), id, err);
+}
+
+bool job_log_count_succeeded(struct db *db, const struct run *run, int64_t *count,
+                             tide_error *err) {
+    return db_query_int(db, "SELECT COUNT(*)" SAME_RUN " AND status = 'succeeded'",
+                        DB_ARGS(SAME_RUN_ARGS(run)), count, err);
 }
 
 bool job_log_find_request(struct db *db, const char *job, const char *key, int64_t *id,

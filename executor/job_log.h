@@ -20,6 +20,10 @@ bool job_log_each_changed(struct db *db, int64_t since_revision, job_log_visitor
 struct run *job_log_get(struct db *db, int64_t id, tide_error *err);
 /* The id of the attempt that followed `run`, or 0. */
 bool job_log_next_attempt(struct db *db, const struct run *run, int64_t *id, tide_error *err);
+/* The id of the first attempt of the shard after that of `run`, or 0. */
+bool job_log_next_shard(struct db *db, const struct run *run, int64_t *id, tide_error *err);
+/* How many of the shards that `run` is among are stored as succeeded. */
+bool job_log_count_succeeded(struct db *db, const struct run *run, int64_t *count, tide_error *err);
 
 /* A request key makes a trigger safe to repeat. `id` is 0 for a key not seen before. */
 bool job_log_find_request(struct db *db, const char *job, const char *key, int64_t *id,

@@ -55,19 +55,36 @@ void lanes_add(struct lanes *lanes, struct run *run) {
     lanes_note_status(run);
 }
 
+struct run *lane_first_shard(struct run *run) {
+    while (run && run != run->lane->runs && run->prev->first_id == run->first_id)
+        run = run->prev;
+    return run;
+}
+
+struct run *lane_next_shard(const struct run *run) {
+    return run->next && run->next->first_id == run->first_id ? run->next : NULL;
+}
+
+static struct run *other_running_shard(struct run *run) {
+    struct run *shard = lane_first_shard(run);
+    while (shard && (shard == run || shard->status != RUN_RUNNING))
+        shard = lane_next_shard(shard);
+    return shard;
+}
+
 void lanes_note_status(struct run *run) {
     if (run->status == RUN_RUNNING)
         run->lane->active = run;
     else if (run->lane->active == run)
-        run->lane->active = NULL;
+        run->lane->active = other_running_shard(run);
 }
 
 void lanes_remove(struct lanes *lanes, struct run *run) {
+    if (run->lane->active == run)
+        run->lane->active = other_running_shard(run);
     struct lane *lane = TAKE(run->lane);
     HASH_DEL(lanes->by_id, run);
     DL_DELETE(lane->runs, run);
-    if (lane->active == run)
-        lane->active = NULL;
     if (--lane->count > 0)
         return;
     assert(lanes->by_key);
@@ -84,10 +101,12 @@ void lanes_clear(struct lanes *lanes) {
     }
 }
 
-/* A retry does not count: it may yet fail, and the new fire would then be lost with it. */
+/* A retry or a shard does not count: it may yet fail, and the new fire would then be lost with it.
+ */
 static const struct run *waiting_fire(const struct lane *lane) {
     for (const struct run *run = lane->runs; run; run = run->next)
-        if (run->status == RUN_QUEUED && run_is_scheduled(run) && run->attempt == 1)
+        if (run->status == RUN_QUEUED && run_is_scheduled(run) && run->attempt == 1 &&
+            run->shard_count <= 1)
             return run;
     return NULL;
 }

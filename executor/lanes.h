@@ -8,7 +8,7 @@
 struct lane {
     char *key;
     struct run *runs;   /* Never empty. */
-    struct run *active; /* The one that is running, if any. */
+    struct run *active; /* One that is running, if any. Only shards of one run do so together. */
     size_t count;
     UT_hash_handle hh;
 };
@@ -27,6 +27,10 @@ void lanes_note_status(struct run *run);
 struct run *lanes_find_run(const struct lanes *lanes, int64_t id);             /* Or NULL. */
 struct lane *lanes_find(const struct lanes *lanes, const char *job);           /* Or NULL. */
 struct lane *lanes_find_for(const struct lanes *lanes, const struct run *run); /* Or NULL. */
+
+/* The live shards of a run stand together in its lane. Most runs are their own only shard. */
+struct run *lane_first_shard(struct run *run);      /* NULL for NULL. */
+struct run *lane_next_shard(const struct run *run); /* Or NULL. */
 
 /* What happens to a run that arrives while its job has others. Pure. */
 

@@ -78,14 +78,24 @@ static struct run **find_ready(const struct ledger *ledger, int64_t now_ms, size
         .owner = membership->self.id,
         .serves = membership->self.serves,
         .any_serves = owners_any_serves(&membership->owners),
+        .node_count = owners_count_nodes(&membership->owners, INT64_MAX),
+        .node_rank = owners_count_nodes(&membership->owners, membership->self.id),
     };
     return dispatch_ready(&ledger->lanes, &view, count);
 }
 
-static void start_ready(struct ledger *ledger, struct turn *turn) {
+static bool start_ready(struct ledger *ledger, struct turn *turn, tide_error *err) {
     size_t count = 0;
     FREED struct run **ready = find_ready(ledger, turn->now_ms, &count);
+    bool any_split = false;
+    if (!crew_split(ledger->crew, turn, ready, count, &any_split, err))
+        return false;
+    if (any_split) {
+        free(ready);
+        ready = find_ready(ledger, turn->now_ms, &count);
+    }
     crew_take_on(ledger->crew, turn, ready, count, ledger->membership.self.node);
+    return true;
 }
 
 /* Results come before fires, so that a run which has just ended blocks nothing; and fires before
@@ -101,8 +111,8 @@ static bool decide(struct ledger *ledger, struct turn *turn, const struct agenda
         (fires && !source->fire(source, turn, err)) ||
         !answer_calls(ledger, turn, agenda->calls, err))
         return false;
-    if (is_open && ledger->crew)
-        start_ready(ledger, turn);
+    if (is_open && ledger->crew && !start_ready(ledger, turn, err))
+        return false;
     return agenda->phase != PHASE_LEAVING || membership_leave(&ledger->membership, turn, err);
 }
 
@@ -125,12 +135,14 @@ static void act(struct ledger *ledger, const struct turn *turn) {
         crew_confirm(ledger->crew, owner, turn->closed);
     membership_confirm(&ledger->membership);
     for (struct lane *lane = ledger->lanes.by_key; ledger->crew && lane; lane = lane->hh.next) {
-        const struct run *run = lane->active;
-        if (!run || run->owner != owner)
-            continue;
-        bool on_schedule = source && run_is_scheduled(run);
-        crew_follow(ledger->crew, run,
-                    on_schedule ? source->next_fire_ms(source, run->job) : NEVER_MS);
+        for (const struct run *run = lane_first_shard(lane->active); run;
+             run = lane_next_shard(run)) {
+            if (run->status != RUN_RUNNING || run->owner != owner)
+                continue;
+            bool on_schedule = source && run_is_scheduled(run);
+            crew_follow(ledger->crew, run,
+                        on_schedule ? source->next_fire_ms(source, run->job) : NEVER_MS);
+        }
     }
 }
 

@@ -10,9 +10,7 @@ static void recover_orphans(const struct membership *membership, struct turn *tu
     for (struct run *run = turn->lanes->by_id, *next; run; run = next) {
         next = run->hh.next;
         if (run->owner != 0 && !owners_find(&membership->owners, run->owner))
-            turn_end(turn, run, ON_INTERRUPT, turn->now_ms,
-                     run->status == RUN_RUNNING ? "its process died or lost its lease while it ran"
-                                                : "its process ended while it waited");
+            turn_abandon(turn, run);
     }
 }
 
@@ -119,6 +117,7 @@ bool membership_keep(struct membership *membership, struct turn *turn, bool othe
               : !remove_dead(membership, turn, (struct reckoning){0}, err))
         return false;
     turn->owner = membership->self.id;
+    turn->node_count = owners_count_nodes(&membership->owners, INT64_MAX);
     return true;
 }
 

@@ -2,10 +2,9 @@
 
 #include <string.h>
 
-#include "base/field_parse.h"
 #include "base/json.h"
+#include "base/mem.h"
 #include "base/text.h"
-#include "executor/run.h"
 
 enum { NAME_LIMIT = 100 };
 
@@ -58,62 +57,4 @@ size_t modules_index_of(struct modules modules, const tide_module *module) {
     while (modules.all[index] != module)
         index++;
     return index;
-}
-
-static const char *nearest_handler(struct modules modules, const char *name) {
-    struct nearest nearest = {.typed = name};
-    for (size_t i = 0; i < modules.count; i++)
-        for (const tide_handler *const *each = modules.all[i]->handlers; each && *each; each++)
-            nearest_offer(&nearest, (*each)->name);
-    return nearest.best;
-}
-
-struct found_handler modules_find_handler(struct modules modules, const char *name,
-                                          tide_error *err) {
-    for (size_t i = 0; i < modules.count; i++)
-        for (const tide_handler *const *each = modules.all[i]->handlers; each && *each; each++)
-            if (strcmp((*each)->name, name) == 0)
-                return (struct found_handler){*each, i};
-    const char *nearest = nearest_handler(modules, name);
-    if (nearest)
-        tide_fail(err, TIDE_INVALID, "no handler is named \"%.100s\"; did you mean \"%s\"?", name,
-                  nearest);
-    else
-        tide_fail(err, TIDE_INVALID, "this program has no handlers");
-    return (struct found_handler){0};
-}
-
-void *handler_parse_params(const tide_handler *handler, json_t *params, const struct zone *zone,
-                           tide_error *err) {
-    FIELDS void *values =
-        field_parse(handler->params, params, &(struct field_context){.zone = zone}, err);
-    if (!values)
-        tide_fail(err, TIDE_INVALID, "params.%s", err->text);
-    else if (handler->check && !handler->check(values, err))
-        tide_fail(err, TIDE_INVALID, "params: %s", err->text);
-    else
-        return TAKE(values);
-    return NULL;
-}
-
-char *modules_accept_params(struct modules modules, const char *name, const char *given,
-                            json_t *extra, const struct zone *zone, tide_error *err) {
-    const tide_handler *handler = modules_find_handler(modules, name, err).handler;
-    if (!handler) {
-        tide_wrap(err, "handler");
-        return NULL;
-    }
-    json_auto_t *under = json_read_typed(given, strlen(given), err);
-    if (!under) {
-        tide_wrap(err, "params");
-        return NULL;
-    }
-    json_auto_t *params = json_overlaid(under, extra);
-    FREED char *text = json_write(params);
-    if (strlen(text) > RUN_PARAMS_LIMIT) {
-        tide_fail(err, TIDE_TOO_LARGE, "params: are %zu bytes; the limit is 64 KiB", strlen(text));
-        return NULL;
-    }
-    FIELDS void *values = handler_parse_params(handler, params, zone, err);
-    return values ? TAKE(text) : NULL;
 }

@@ -44,11 +44,15 @@ const struct owner *owners_find_process(const struct owners *owners,
     return NULL;
 }
 
-bool owners_any_serves(const struct owners *owners) {
+size_t owners_count_nodes(const struct owners *owners, int64_t below_id) {
+    size_t count = 0;
     for (size_t i = 0; i < owners->count; i++)
-        if (owners->all[i].serves)
-            return true;
-    return false;
+        count += owners->all[i].serves && owners->all[i].id < below_id;
+    return count;
+}
+
+bool owners_any_serves(const struct owners *owners) {
+    return owners_count_nodes(owners, INT64_MAX) > 0;
 }
 
 const struct owner *owners_find_neighbour(const struct owners *owners, const struct process *self) {

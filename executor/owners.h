@@ -33,6 +33,7 @@ bool owners_load(struct owners *owners, struct db *db, tide_error *err);
 const struct owner *owners_find(const struct owners *owners, int64_t id); /* Or NULL. */
 const struct owner *owners_find_process(const struct owners *owners, const struct process *process);
 bool owners_any_serves(const struct owners *owners);
+size_t owners_count_nodes(const struct owners *owners, int64_t below_id); /* Those that serve. */
 /* A daemon that lives on the same host as the process `self`, or NULL. */
 const struct owner *owners_find_neighbour(const struct owners *owners, const struct process *self);
 /* Whether one of them has provably ended, as seen from the process `self`. */

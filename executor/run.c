@@ -30,6 +30,7 @@ const char *const run_trigger_names[] = {
     [TRIGGER_FOREGROUND] = "foreground",
     [TRIGGER_BACKFILL] = "backfill",
     [TRIGGER_AFTER] = "after",
+    [TRIGGER_XXL] = "xxl",
     NULL,
 };
 
@@ -55,6 +56,7 @@ struct run *run_new(const char *job, const char *handler, const char *params,
         .params = mem_strdup(params),
         .trigger = trigger,
         .due_ms = due_ms,
+        .shard_count = 1,
         .attempt = 1,
         .not_before_ms = NEVER_MS,
         .started_ms = NEVER_MS,
@@ -70,6 +72,9 @@ void run_free(struct run *run) {
     free(run->handler);
     free(run->params);
     free(run->groups);
+    free(run->target);
+    free(run->address);
+    free(run->report);
     free(run->node);
     free(run->kill_reason);
     free(run->message);
@@ -127,21 +132,34 @@ static bool is_resumed(const struct run *run) {
            run->trigger != TRIGGER_FOREGROUND && run->resumptions < RUN_MOST_RESUMPTIONS;
 }
 
+/* An executor that loses a run has failed at it, as xxl-job has it. */
 static bool is_retried(const struct run *run) {
-    return (run->status == RUN_FAILED || run->status == RUN_TIMED_OUT) && run->retries_left > 0;
+    bool was_lost = run->status == RUN_INTERRUPTED && run->target;
+    return (run->status == RUN_FAILED || run->status == RUN_TIMED_OUT || was_lost) &&
+           run->retries_left > 0;
+}
+
+struct run *run_new_shard(const struct run *first, int64_t shard) {
+    struct run *run =
+        run_new(first->job, first->handler, first->params, first->trigger, first->due_ms);
+    run->first_id = first->first_id;
+    run->origin = first->origin;
+    run->groups = mem_strdup(first->groups);
+    run->shard = shard;
+    run->shard_count = first->shard_count;
+    run->target = mem_strdup(first->target);
+    run->timeout_seconds = first->timeout_seconds;
+    run->retries_left = first->retries_left;
+    run->retry_delay_seconds = first->retry_delay_seconds;
+    run->attempt = first->attempt;
+    return run;
 }
 
 struct run *run_next_attempt(const struct run *ended, int64_t now_ms, struct random *random) {
     bool retried = is_retried(ended);
     if (ended->kill_reason || !(retried || is_resumed(ended)))
         return NULL;
-    struct run *next =
-        run_new(ended->job, ended->handler, ended->params, ended->trigger, ended->due_ms);
-    next->first_id = ended->first_id;
-    next->origin = ended->origin;
-    next->groups = mem_strdup(ended->groups);
-    next->timeout_seconds = ended->timeout_seconds;
-    next->retry_delay_seconds = ended->retry_delay_seconds;
+    struct run *next = run_new_shard(ended, ended->shard);
     next->attempt = ended->attempt + 1;
     next->retries_left = ended->retries_left - retried;
     next->resumptions = ended->resumptions + !retried;
@@ -173,6 +191,8 @@ json_t *run_to_json(const struct run *run, const struct zone *zone) {
     json_put(json, "params", run_stored_json(run->params));
     json_put(json, "attempt", json_integer(run->attempt));
     json_put(json, "first_id", json_integer(run->first_id));
+    json_put(json, "shard", json_integer(run->shard));
+    json_put(json, "shard_count", run->shard_count ? json_integer(run->shard_count) : json_null());
     json_put(json, "due_at", run_time_json(run->due_ms, zone));
     json_put(json, "not_before", run_time_json(run->not_before_ms, zone));
     json_put(json, "started_at", run_time_json(run->started_ms, zone));
@@ -183,6 +203,7 @@ json_t *run_to_json(const struct run *run, const struct zone *zone) {
     json_put(json, "status", json_text(run_status_names[run->status]));
     json_put(json, "kill_reason", json_text(run->kill_reason));
     json_put(json, "node", json_text(run->node));
+    json_put(json, "address", json_text(run->address));
     json_put(json, "progress", run_stored_json(run->progress));
     json_put(json, "message", json_text(run->message));
     json_put(json, "result", run_stored_json(run->result));

@@ -47,6 +47,7 @@ enum run_trigger {
     TRIGGER_FOREGROUND, /* By `tidemark run`: only that process may execute it. */
     TRIGGER_BACKFILL,
     TRIGGER_AFTER, /* By the success of the jobs that it follows. */
+    TRIGGER_XXL,   /* By an xxl-job admin. */
 };
 
 /* As job_log spells them, by enum value, ending with NULL. */
@@ -63,7 +64,7 @@ enum {
 /* A run carries all that is needed to execute and retry it, so the executor knows no job table. */
 struct run {
     int64_t id;
-    int64_t first_id; /* Of its first attempt. Also its place in the lane. */
+    int64_t first_id; /* Of its first attempt, and first shard. Also its place in the lane. */
     /* With the job and the due time, what it claims. A request is its own origin: its first id. A
      * schedule is 0, and counts down each time that its job is reset. */
     int64_t origin;
@@ -73,6 +74,9 @@ struct run {
     enum run_trigger trigger;
     int64_t due_ms;
     char *groups; /* Its exclusive groups, each between two newlines; or NULL. */
+    int64_t shard;
+    int64_t shard_count; /* 0 until a sharded run's turn comes, and it is split. */
+    char *target; /* JSON, for the remote runner: where it is to run. NULL for a handler of ours. */
 
     int64_t timeout_seconds; /* 0 is none. */
     int64_t retries_left;
@@ -91,6 +95,10 @@ struct run {
     char *result;   /* JSON. */
     char *progress; /* JSON. */
     int64_t log_lines;
+    /* The executor that it goes to, committed before it is sent. From then on it outlives its
+     * owner, whose part is only to watch it. */
+    char *address;
+    char *report; /* JSON: the result as that executor gave it, to whichever node. */
 
     /* Its place in memory, for lanes.c and turn.c. */
     struct lane *lane;
@@ -120,6 +128,7 @@ int run_compare_places(const struct run *a, const struct run *b);
 /* False, changing nothing, if the status forbids it: a late report cannot revive an ended run. */
 bool run_move(struct run *run, enum run_event event);
 
+struct run *run_new_shard(const struct run *first, int64_t shard); /* With no id yet. */
 /* The attempt that follows one that has ended, with no id yet, or NULL if that was the last. */
 struct run *run_next_attempt(const struct run *ended, int64_t now_ms, struct random *random);
 

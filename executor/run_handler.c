@@ -46,7 +46,7 @@ json_t *tide_run_handler(const tide_env *env, const char *handler, json_t *param
     struct host *host = env->host;
     bool is_here = journal_role(host->journal) == JOURNAL_FOREGROUND;
     FREED char *text =
-        modules_accept_params(host->modules, handler, "", params, env_zone(env), err);
+        catalog_accept_params(env_catalog(env), handler, "", params, env_zone(env), err);
     if (!text)
         return NULL;
     SCOPED(submission) submission = {

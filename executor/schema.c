@@ -55,5 +55,10 @@ const char *const executor_migrations[] = {
 
     "ALTER TABLE job_log ADD COLUMN exclusive_groups {text}",
 
+    "ALTER TABLE job_log ADD COLUMN shard_count INT NOT NULL DEFAULT 1",
+    "ALTER TABLE job_log ADD COLUMN target {text}",
+    "ALTER TABLE job_log ADD COLUMN address VARCHAR(255)",
+    "ALTER TABLE job_log ADD COLUMN report {text}",
+
     NULL,
 };

@@ -25,6 +25,9 @@ static const tide_field core_fields[] = {
      .help = "Seconds that active runs get to finish after SIGTERM"},
     {TIDE_FIELD(struct core_config, retention_days), .fallback = "30", .max = 36500,
      .help = "Days to keep ended runs, their logs and alarms; 0 is for ever"},
+    {TIDE_FIELD(struct core_config, aliases), .keyed_by = "name",
+     .table = TIDE_TABLE(struct alias, alias_fields),
+     .help = "Other names for handlers and their parameters"},
     {0},
 };
 static const tide_table core_table = TIDE_TABLE(struct core_config, core_fields);
@@ -111,6 +114,7 @@ struct settings *settings_load(const char *file, struct modules modules, tide_er
     SCOPED(settings) *settings = mem_alloc(sizeof *settings + modules.count * sizeof(void *));
     settings->references = 1;
     settings->module_count = modules.count;
+    settings->catalog = catalog_new(modules);
     if (!(settings->conf = conf_load(file, err)))
         return NULL;
     if (parse_all(settings, modules, err))
@@ -130,6 +134,7 @@ void settings_release(struct settings *settings) {
     for (size_t i = 0; i < settings->module_count; i++)
         field_free(settings->module_configs[i]);
     field_free(settings->core);
+    catalog_free(settings->catalog);
     free(settings->database);
     free(settings->data_database);
     conf_free(settings->conf);

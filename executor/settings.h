@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #include "conf/conf.h"
-#include "executor/modules.h"
+#include "executor/catalog.h"
 
 struct core_config {
     const char *zone;
@@ -17,6 +17,7 @@ struct core_config {
     int64_t workers;
     int64_t shutdown_grace;
     int64_t retention_days;
+    tide_list aliases;
 };
 
 struct settings {
@@ -25,6 +26,7 @@ struct settings {
     struct core_config *core;
     const struct zone *zone;
     char *database, *data_database; /* With defaults filled in and SQLite's paths made absolute. */
+    tide_catalog *catalog;          /* The host completes it before anyone else sees it. */
     size_t module_count;
     void *module_configs[];
 };

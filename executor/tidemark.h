@@ -41,6 +41,8 @@ typedef struct tide_run {
     int64_t shard_index;  /* This run's part of the work, from 0, */
     int64_t shard_count;  /* out of this many. */
     json_t *result;       /* An empty object to fill, from one thread at a time. Kept on failure. */
+    const struct tide_handler *handler;
+    const char *params_json; /* The parameters as one JSON object, before any defaults. */
 } tide_run;
 
 typedef struct tide_handler {
@@ -52,6 +54,8 @@ typedef struct tide_handler {
     bool (*check)(const void *params, tide_error *err);
     /* Straight-line blocking code, on a worker thread. */
     bool (*run)(tide_run *run, const void *params, tide_error *err);
+    bool takes_any_params; /* It has no table, and reads the run's `params_json`. */
+    const void *data;      /* For its own use, as when one function serves several handlers. */
 } tide_handler;
 
 void tide_log(tide_run *run, const char *format, ...) TIDE_PRINTF(2); /* One line. */
@@ -116,6 +120,12 @@ void tide_report_warning(tide_report *report, const char *subject, const char *f
     TIDE_PRINTF(3);
 void tide_report_failure(tide_report *report, const char *subject, const tide_error *problem);
 
+/* Collects the handlers that a configuration defines. `handler` is copied; what it points to must
+ * last as long as tide_config's values. A name that is taken is refused. */
+typedef struct tide_catalog tide_catalog;
+bool tide_declare(const tide_env *env, tide_catalog *catalog, const tide_handler *handler,
+                  tide_error *err);
+
 /* Everything but the name is optional. */
 typedef struct tide_module {
     const char *name;
@@ -140,6 +150,9 @@ typedef struct tide_module {
     void (*serve)(const tide_env *env);
     /* For `tidemark check`: tries every connection and credential, and changes nothing. */
     void (*check)(const tide_env *env, tide_report *report);
+    /* Declares the handlers that the file defines, before any `validate` and by the same rules. */
+    bool (*declare)(const tide_env *env, tide_catalog *catalog, tide_error *err);
+    const struct tide_door *door; /* For built-in modules that speak another protocol. */
 } tide_module;
 
 /* The whole program: the scheduler, the executor, the commands and the API, with `modules`, which

@@ -79,12 +79,40 @@ bool turn_accepts(const struct turn *turn, tide_error *err) {
 
 void turn_start(struct turn *turn, struct run *run, const char *node, bool idempotent) {
     run->owner = turn->owner;
+    mem_replace(&run->node, node);
+    if (run->status == RUN_RUNNING) { /* It has only changed watchers. */
+        turn_touch(turn, run);
+        return;
+    }
     run->idempotent = idempotent;
     run->started_ms = turn->now_ms;
     run->not_before_ms = NEVER_MS;
-    mem_replace(&run->node, node);
     mem_replace(&run->message, NULL);
     move(turn, run, ON_START);
+}
+
+void turn_split(struct turn *turn, struct run *run, int64_t count) {
+    run->shard_count = count;
+    run->not_before_ms = turn->now_ms; /* From now each node has its chance at its share. */
+    turn_touch(turn, run);
+    for (int64_t index = 1; index < count; index++) {
+        struct run *shard = run_new_shard(run, index);
+        shard->not_before_ms = turn->now_ms;
+        move(turn, shard, ON_ACCEPT);
+    }
+}
+
+void turn_abandon(struct turn *turn, struct run *run) {
+    if (run->address) {
+        run->owner = 0;
+        turn_touch(turn, run);
+    } else if (run->target) {
+        turn_put_back(turn, run, NEVER_MS, NULL);
+    } else {
+        turn_end(turn, run, ON_INTERRUPT, turn->now_ms,
+                 run->status == RUN_RUNNING ? "its process died or lost its lease while it ran"
+                                            : "its process ended while it waited");
+    }
 }
 
 void turn_kill(struct turn *turn, struct run *run, const char *why) {

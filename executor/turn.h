@@ -16,9 +16,10 @@ struct turn {
     int64_t now_ms;
     int64_t revision; /* Stamp it on every row that other processes cache, and set `changed`. */
     bool changed;
-    bool edited_jobs; /* A call sets it to have the fire source read them again. */
-    bool closed;      /* This process is shutting down, and accepts no more runs. */
-    int64_t owner;    /* This process's; 0 if it executes nothing. */
+    bool edited_jobs;  /* A call sets it to have the fire source read them again. */
+    bool closed;       /* This process is shutting down, and accepts no more runs. */
+    int64_t owner;     /* This process's; 0 if it executes nothing. */
+    size_t node_count; /* The daemons that hold a lease. */
     struct lanes *lanes;
 
     /* The rest is turn.c's and the ledger's. */
@@ -39,6 +40,10 @@ bool turn_accepts(const struct turn *turn, tide_error *err); /* Ask before submi
 
 /* These take a run that is in a lane. It may have left it when they return. */
 void turn_start(struct turn *turn, struct run *run, const char *node, bool idempotent);
+/* Makes a queued run the first of `count` shards, and queues the others. */
+void turn_split(struct turn *turn, struct run *run, int64_t count);
+/* Its process has gone. If it is on an executor it goes on, for another to watch. */
+void turn_abandon(struct turn *turn, struct run *run);
 /* A queued run ends now. A running one ends when its code has stopped. */
 void turn_kill(struct turn *turn, struct run *run, const char *why);
 /* Returns how many runs that was. `lane` may be NULL. */

@@ -3,26 +3,26 @@
 
 #include "base/field_parse.h"
 #include "base/json.h"
+#include "executor/env.h"
 #include "executor/execution.h"
 
-/* They were checked when the run was accepted, but perhaps by another release. */
-static void *read_params(const struct execution *execution, tide_error *err) {
-    if (!execution->handler) {
-        modules_find_handler(execution->env.host->modules, execution->handler_name, err);
-        return NULL;
-    }
-    json_auto_t *params = json_read_typed(execution->params, strlen(execution->params), err);
-    if (!params)
-        return NULL;
-    return handler_parse_params(execution->handler, params, execution->env.settings->zone, err);
-}
-
+/* The parameters were checked when the run was accepted, but perhaps under another file. */
 static bool call_handler(struct execution *execution, tide_error *err) {
-    FIELDS void *params = read_params(execution, err);
-    if (params)
-        return execution->handler->run(&execution->handle, params, err);
-    tide_give_up(&execution->handle);
-    return false;
+    tide_run *run = &execution->handle;
+    const struct offer *offer = catalog_find(env_catalog(run->env), execution->handler_name, err);
+    json_auto_t *given =
+        offer ? json_read_typed(execution->params, strlen(execution->params), err) : NULL;
+    FIELDS void *params = given ? offer_parse_params(offer, given, env_zone(run->env), err) : NULL;
+    if (!params) {
+        tide_give_up(run);
+        return false;
+    }
+    json_auto_t *renamed = offer_rename_params(offer, given);
+    FREED char *params_json = json_write(renamed);
+    execution->env.module = offer->module;
+    run->handler = &offer->handler;
+    run->params_json = params_json;
+    return offer->handler.run(run, params, err);
 }
 
 static void work(struct task *task) {
@@ -32,7 +32,7 @@ static void work(struct task *task) {
     execution_end(execution, succeeded ? NULL : &err);
 }
 
-static void start(struct execution *execution) {
+static void start(struct execution *execution, UNUSED const struct run *run) {
     execution->task.run = work;
     pool_submit(execution->env.host->workers, &execution->task);
 }
@@ -42,7 +42,7 @@ static void cancel(struct execution *execution) {
         execution_end(execution, NULL);
 }
 
-const struct runner worker_runner = {start, cancel};
+const struct runner worker_runner = {.start = start, .cancel = cancel};
 
 struct fan_out {
     const struct cancel *cancel;

@@ -73,9 +73,7 @@ static bool backfill_in_turn(struct turn *turn, void *arg, tide_error *err) {
         return false;
     SCOPED(job) *job =
         job_row_parse_with(&row, NULL, err); /* Today's override is not the past's. */
-    FREED char *params = job ? modules_accept_params(env->host->modules, job->handler, job->params,
-                                                     input->params, env_zone(env), err)
-                             : NULL;
+    FREED char *params = job ? job_accept_params(job, env, input->params, err) : NULL;
     if (!params || !check_range(job, input, turn, err))
         return false;
     request->reply = json_pack("{ss sb so}", "job", job->name, "dry_run", input->dry_run, "runs",

@@ -4,11 +4,15 @@
 #include "base/json.h"
 #include "base/text.h"
 
-bool chain_follows(const struct job *follower, const char *parent) {
-    for (size_t i = 0; i < json_array_size(follower->after); i++)
-        if (text_equal(json_string_value(json_array_get(follower->after, i)), parent))
+static bool lists(const json_t *names, const char *name) {
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (text_equal(json_string_value(json_array_get(names, i)), name))
             return true;
     return false;
+}
+
+bool chain_follows(const struct job *follower, const char *parent) {
+    return lists(follower->after, parent);
 }
 
 /* A follower's row for itself says that it has been started for that day. */
@@ -48,19 +52,47 @@ bool chain_advance(const struct job *follower, const struct run *succeeded, stru
     return !run_is_live(run) || mark(turn->db, follower, day, follower->name, marked, err);
 }
 
+/* "after" has every job; "children" has only those that have had any. */
+json_t *chain_new(void) {
+    return json_pack("{s{} s{}}", "after", "children");
+}
+
+static json_t *named_by(const json_t *graph, const char *relation, const char *name) {
+    return json_object_get(json_object_get(graph, relation), name);
+}
+
+static void set_links(json_t *graph, const char *name, json_t *after, json_t *children) {
+    json_put(json_object_get(graph, "after"), name, after ? json_incref(after) : json_null());
+    if (children || named_by(graph, "children", name))
+        json_put(json_object_get(graph, "children"), name,
+                 children ? json_incref(children) : json_null());
+}
+
 void chain_add(json_t *graph, const struct job *job) {
-    json_put(graph, job->name, job->after ? json_incref(job->after) : json_array());
+    set_links(graph, job->name, job->after, job->children);
 }
 
 void chain_add_row(json_t *graph, const struct job_row *row) {
-    tide_error unreadable; /* Then it follows nothing. */
-    SCOPED(job) *job =
-        json_object_get(row->definition, "after") ? job_row_parse(row, &unreadable) : NULL;
-    json_put(graph, row->name, job && job->after ? json_incref(job->after) : json_array());
+    tide_error unreadable; /* Then it has no links. */
+    bool has_links =
+        json_object_get(row->definition, "after") || json_object_get(row->definition, "children");
+    SCOPED(job) *job = has_links ? job_row_parse(row, &unreadable) : NULL;
+    set_links(graph, row->name, job ? job->after : NULL, job ? job->children : NULL);
 }
 
-static const char *parent_at(const json_t *graph, const char *name, size_t index) {
-    return json_string_value(json_array_get(json_object_get(graph, name), index));
+bool chain_has(const json_t *graph, const char *name) {
+    return named_by(graph, "after", name) != NULL;
+}
+
+static json_t *parents_of(const json_t *graph, const char *name) {
+    json_t *after = named_by(graph, "after", name);
+    json_t *parents = json_is_array(after) ? json_copy(after) : json_array();
+    const char *parent = NULL;
+    json_t *children = NULL;
+    json_object_foreach (json_object_get(graph, "children"), parent, children)
+        if (lists(children, name))
+            json_push(parents, json_text(parent));
+    return parents;
 }
 
 /* Breadth first, so a long chain needs no deep stack. `reached` maps each job to the one before. */
@@ -68,24 +100,28 @@ static bool find_cycle(const json_t *graph, const char *name, json_t *reached) {
     json_auto_t *queue = json_pack("[s]", name);
     for (size_t next = 0; next < json_array_size(queue); next++) {
         json_t *job = json_array_get(queue, next);
-        const char *parent = NULL;
-        for (size_t i = 0; (parent = parent_at(graph, json_string_value(job), i)); i++) {
-            if (json_object_get(reached, parent))
+        json_auto_t *parents = parents_of(graph, json_string_value(job));
+        for (size_t i = 0; i < json_array_size(parents); i++) {
+            json_t *parent = json_array_get(parents, i);
+            if (json_object_get(reached, json_string_value(parent)))
                 continue;
-            json_put(reached, parent, json_incref(job));
-            json_push(queue, json_text(parent));
+            json_put(reached, json_string_value(parent), json_incref(job));
+            json_push(queue, json_incref(parent));
         }
     }
     return json_object_get(reached, name) != NULL;
 }
 
-bool chain_check(const json_t *graph, const char *name, tide_error *err) {
-    const char *parent = NULL;
-    for (size_t i = 0; (parent = parent_at(graph, name, i)); i++)
-        if (!json_object_get(graph, parent))
-            return tide_fail(err, TIDE_INVALID, "after: no job is named \"%s\"", parent);
-    json_auto_t *reached = json_object();
-    if (!parent_at(graph, name, 0) || !find_cycle(graph, name, reached))
+static bool check_relation(const json_t *graph, const char *relation, const char *name,
+                           tide_error *err) {
+    const json_t *others = named_by(graph, relation, name);
+    for (size_t i = 0; i < json_array_size(others); i++) {
+        const char *other = json_string_value(json_array_get(others, i));
+        if (!chain_has(graph, other))
+            return tide_fail(err, TIDE_INVALID, "%s: no job is named \"%s\"", relation, other);
+    }
+    json_auto_t *reached = json_array_size(others) > 0 ? json_object() : NULL;
+    if (!reached || !find_cycle(graph, name, reached))
         return true;
     SCOPED(buf) cycle = {0};
     const char *job = name;
@@ -93,5 +129,11 @@ bool chain_check(const json_t *graph, const char *name, tide_error *err) {
         buf_printf(&cycle, "%s -> ", job);
         job = json_get_text(reached, job);
     } while (!text_equal(job, name));
-    return tide_fail(err, TIDE_INVALID, "after: makes a cycle, %s%s", buf_text(&cycle), name);
+    return tide_fail(err, TIDE_INVALID, "%s: makes a cycle, %s%s", relation, buf_text(&cycle),
+                     name);
+}
+
+bool chain_check(const json_t *graph, const char *name, tide_error *err) {
+    return check_relation(graph, "after", name, err) &&
+           check_relation(graph, "children", name, err);
 }

@@ -1,4 +1,4 @@
-/* chain.h: jobs that start `after` others. */
+/* chain.h: jobs that start `after` others, or as their `children`. */
 #pragma once
 
 #include "executor/turn.h"
@@ -11,8 +11,10 @@ bool chain_follows(const struct job *follower, const char *parent); /* Pure. */
 bool chain_advance(const struct job *follower, const struct run *succeeded, struct turn *turn,
                    tide_error *err);
 
-/* `graph` is {"job": ["parent", ...]}. Sets a job's entry. Pure. */
-void chain_add(json_t *graph, const struct job *job);
+/* Which job leads to which, by `after` and by `children`. Pure. */
+json_t *chain_new(void);
+void chain_add(json_t *graph, const struct job *job); /* In place of what it had for that name. */
 void chain_add_row(json_t *graph, const struct job_row *row);
-/* Refuses a parent that is not in the graph, and a way from `name` back to itself. Pure. */
+bool chain_has(const json_t *graph, const char *name);
+/* Refuses a job named by `name` that is not in the graph, and a way from `name` back to itself. */
 bool chain_check(const json_t *graph, const char *name, tide_error *err);

@@ -6,7 +6,11 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/time_text.h"
+#include "executor/catalog.h"
+#include "executor/env.h"
+#include "executor/xxl/config.h"
 #include "scheduler/deadline.h"
+#include "scheduler/remote/target.h"
 
 enum { YEAR_SECONDS = 366 * 86400 };
 
@@ -17,10 +21,25 @@ const char *const misfire_names[] = {
     NULL,
 };
 
+const char *const route_names[] = {
+    [ROUTE_FIRST] = "FIRST",
+    [ROUTE_LAST] = "LAST",
+    [ROUTE_ROUND] = "ROUND",
+    [ROUTE_RANDOM] = "RANDOM",
+    [ROUTE_CONSISTENT_HASH] = "CONSISTENT_HASH",
+    [ROUTE_LEAST_FREQUENTLY_USED] = "LEAST_FREQUENTLY_USED",
+    [ROUTE_LEAST_RECENTLY_USED] = "LEAST_RECENTLY_USED",
+    [ROUTE_FAILOVER] = "FAILOVER",
+    [ROUTE_BUSYOVER] = "BUSYOVER",
+    [ROUTE_SHARDING_BROADCAST] = "SHARDING_BROADCAST",
+    NULL,
+};
+
 #define FIELD(member) TIDE_FIELD(struct job_definition, member)
 const tide_field job_fields[] = {
     {FIELD(name), .required = true, .max = 100, .help = "The job's name"},
     {FIELD(handler), .max = 100, .help = "What it runs; see `tidemark handlers`"},
+    {FIELD(description), .max = 1000, .help = "What it is for"},
     {FIELD(params), .help = "The handler's parameters"},
     {FIELD(cron), .help = "Schedule: a Quartz expression"},
     {FIELD(fixed_rate), .min = 1, .max = YEAR_SECONDS, .help = "Schedule: every so many seconds"},
@@ -46,6 +65,15 @@ const tide_field job_fields[] = {
     {FIELD(exclusive), .max = 100, .help = "A group of jobs that never run together"},
     {FIELD(after), .max = 100, .help = "Start when these jobs have all succeeded for the same day"},
     {FIELD(deadline), .help = "Raise an alarm unless it has succeeded by this time of day"},
+    {FIELD(children), .max = 100, .help = "Jobs to start each time that it succeeds"},
+    {FIELD(sharded), .help = "Split each run over the live nodes, or over its executors"},
+    {FIELD(executor), .max = XXL_APPNAME_LIMIT,
+     .help = "Run it on this group of xxl-job executors"},
+    {FIELD(route), .choices = route_names, .fallback = "FIRST", .help = "Which of those runs it"},
+    {FIELD(script), .max = 100,
+     .help = "Send them this one of `xxl.scripts`, in place of a handler"},
+    {FIELD(xxl_id), .min = 1, .max = JOB_OWN_XXL_IDS - 1,
+     .help = "The job id that they know it by"},
     {0},
 };
 
@@ -89,11 +117,36 @@ static bool read_schedule(struct schedule *schedule, const struct job_definition
     return true;
 }
 
+static json_t *names_or_null(tide_texts names) {
+    json_t *array = names.count > 0 ? json_array() : NULL;
+    for (size_t i = 0; i < names.count; i++)
+        json_push(array, json_text(names.items[i]));
+    return array;
+}
+
+static bool read_place(struct job *job, const struct job_definition *given, tide_error *err) {
+    job->executor = mem_strdup(is_given(given->executor) ? given->executor : NULL);
+    job->is_sharded = given->sharded || given->route == ROUTE_SHARDING_BROADCAST;
+    job->route = job->is_sharded ? ROUTE_SHARDING_BROADCAST : given->route;
+    job->is_script = is_given(given->script);
+    job->xxl_id = given->xxl_id;
+    job->handler = mem_strdup(job->is_script ? given->script : given->handler);
+    if (job->is_script == is_given(given->handler))
+        return tide_fail(err, TIDE_INVALID, "%s",
+                         job->is_script ? "script: give either it or a handler"
+                                        : "handler: is required");
+    if (given->sharded && given->route != ROUTE_FIRST && given->route != ROUTE_SHARDING_BROADCAST)
+        return tide_fail(err, TIDE_INVALID, "route: a sharded job goes to every executor");
+    if (!job->executor && (job->is_script || (job->route != ROUTE_FIRST && !job->is_sharded)))
+        return tide_fail(err, TIDE_INVALID, "%s: is for a job that has an `executor`",
+                         job->is_script ? "script" : "route");
+    return !job->executor || check_name("executor", job->executor, err);
+}
+
 static bool read_night(struct job *job, const struct job_definition *given, tide_error *err) {
     job->exclusive = mem_strdup(is_given(given->exclusive) ? given->exclusive : NULL);
-    job->after = given->after.count > 0 ? json_array() : NULL;
-    for (size_t i = 0; i < given->after.count; i++)
-        json_push(job->after, json_text(given->after.items[i]));
+    job->after = names_or_null(given->after);
+    job->children = names_or_null(given->children);
     job->has_deadline = is_given(given->deadline);
     if (job->has_deadline && !deadline_parse(given->deadline, &job->deadline_second, err))
         return tide_wrap(err, "deadline");
@@ -105,14 +158,9 @@ struct job *job_new(json_t *definition, const struct zone *default_zone, tide_er
         (tide_table)TIDE_TABLE(struct job_definition, job_fields), definition, NULL, err);
     if (!given || !check_name("name", given->name, err))
         return NULL;
-    if (!is_given(given->handler)) {
-        tide_fail(err, TIDE_INVALID, "handler: is required");
-        return NULL;
-    }
     SCOPED(job) *job = mem_alloc(sizeof *job);
     *job = (struct job){
         .name = mem_strdup(given->name),
-        .handler = mem_strdup(given->handler),
         .params = given->params ? json_write(given->params) : mem_strdup("{}"),
         .schedule.zone = default_zone,
         .paused = given->paused,
@@ -123,8 +171,9 @@ struct job *job_new(json_t *definition, const struct zone *default_zone, tide_er
         .retries = given->retries,
         .retry_delay_seconds = given->retry_delay,
     };
-    return read_schedule(&job->schedule, given, err) && read_night(job, given, err) ? TAKE(job)
-                                                                                    : NULL;
+    bool is_sound = read_place(job, given, err) && read_schedule(&job->schedule, given, err) &&
+                    read_night(job, given, err);
+    return is_sound ? TAKE(job) : NULL;
 }
 
 void job_free(struct job *job) {
@@ -134,7 +183,9 @@ void job_free(struct job *job) {
     free(job->handler);
     free(job->params);
     free(job->exclusive);
+    free(job->executor);
     json_decref(job->after);
+    json_decref(job->children);
     schedule_drop(&job->schedule);
     free(job);
 }
@@ -181,6 +232,31 @@ json_t *job_definition_overridden(json_t *definition, json_t *changes) {
     return overridden;
 }
 
+/* Only its executor knows its handler, so little can be checked before it is sent. */
+static char *accept_remote_params(const struct job *job, const struct xxl_config *xxl,
+                                  json_t *extra, tide_error *err) {
+    FREED char *text = params_merge(job->params, extra, err);
+    json_auto_t *params = text ? run_stored_json(text) : NULL;
+    json_t *plain = json_object_get(params, JOB_PLAIN_PARAM);
+    if (!xxl->accept_executors)
+        tide_fail(err, TIDE_INVALID, "executor: needs `xxl.accept_executors: true` in the file");
+    else if (job->is_script && !xxl_find_script(xxl, job->handler))
+        tide_fail(err, TIDE_INVALID, "script: `xxl.scripts` has no \"%s\"", job->handler);
+    else if (plain && (!json_is_string(plain) || json_object_size(params) > 1))
+        tide_fail(err, TIDE_INVALID, "params." JOB_PLAIN_PARAM ": must be text, and stand alone");
+    else
+        return TAKE(text);
+    return NULL;
+}
+
+char *job_accept_params(const struct job *job, const tide_env *env, json_t *extra,
+                        tide_error *err) {
+    if (job->executor)
+        return accept_remote_params(job, xxl_config_of(env), extra, err);
+    return catalog_accept_params(env_catalog(env), job->handler, job->params, extra, env_zone(env),
+                                 err);
+}
+
 int64_t job_day_of(const struct job *job, int64_t ms) {
     int offset_seconds = zone_offset_seconds(job->schedule.zone, floor_div(ms, SECOND_MS));
     return floor_div(ms + offset_seconds * SECOND_MS, DAY_MS);
@@ -193,5 +269,8 @@ struct run *job_new_run(const struct job *job, const char *params, enum run_trig
     run->retries_left = job->retries;
     run_join_group(run, job->exclusive);
     run->retry_delay_seconds = job->retry_delay_seconds;
+    /* A foreground run is all in its own process. */
+    run->shard_count = job->is_sharded && trigger != TRIGGER_FOREGROUND ? 0 : 1;
+    run->target = job->executor ? target_write(job) : NULL;
     return run;
 }

@@ -14,8 +14,7 @@ static struct job *check_in_zone(const tide_env *env, json_t *definition, const 
     SCOPED(job) *job = job_new(definition, zone, err);
     if (!job)
         return NULL;
-    FREED char *params = modules_accept_params(env->host->modules, job->handler, job->params, NULL,
-                                               env_zone(env), err);
+    FREED char *params = job_accept_params(job, env, NULL, err);
     return params ? TAKE(job) : NULL;
 }
 
@@ -69,7 +68,7 @@ static bool add_to_graph(const struct job_row *row, void *graph, UNUSED tide_err
 }
 
 static bool check_chain(const struct job *job, struct db *db, tide_error *err) {
-    json_auto_t *graph = json_object();
+    json_auto_t *graph = chain_new();
     if (!job_store_each_changed(db, 0, add_to_graph, graph, err))
         return false;
     chain_add(graph, job);
@@ -82,7 +81,8 @@ static struct job *check_whole(const struct job_edit *edit, const struct job_row
                                tide_error *err) {
     SCOPED(job) *usual = check_edit(edit, definition, zone, err);
     /* The file's chains are checked together, since a job may come before its parents. */
-    bool changes_chain = !edit->is_from_file && json_object_get(edit->changes, "after");
+    bool changes_chain = !edit->is_from_file && (json_object_get(edit->changes, "after") ||
+                                                 json_object_get(edit->changes, "children"));
     if (!usual || (changes_chain && !check_chain(usual, db, err)))
         return NULL;
     if (!row->override)

@@ -48,14 +48,14 @@ static bool check_chains(const tide_env *env, const json_t *graph, tide_error *e
 }
 
 bool job_file_validate(const tide_env *env, tide_error *err) {
-    json_auto_t *seen = json_object();
+    json_auto_t *seen = chain_new();
     size_t index = 0;
     json_t *entry = NULL;
     json_array_foreach (entries_of(env), index, entry) {
         SCOPED(job) *job = job_edit_check(env, entry, err);
         if (!job)
             return blame_entry(index, err);
-        if (json_object_get(seen, job->name))
+        if (chain_has(seen, job->name))
             return tide_fail(err, TIDE_INVALID, "jobs[%zu].name: \"%s\" is the name of two jobs",
                              index, job->name);
         chain_add(seen, job);
@@ -262,7 +262,7 @@ bool job_file_apply(const tide_env *env, tide_error *err) {
                                        .indexes = json_object(),
                                        .stored = json_object(),
                                        .to_do = json_array(),
-                                       .graph = json_object()};
+                                       .graph = chain_new()};
     /* An override that ended while nothing ran must not stand in the file's way. */
     if (!journal_call(env->host->journal, advance_overrides, &application, err) ||
         !plan(&application, err))

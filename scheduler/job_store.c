@@ -52,7 +52,10 @@ void job_row_drop(struct job_row *row) {
 struct job *job_row_parse_with(const struct job_row *row, json_t *override, tide_error *err) {
     const struct zone *zone = zone_get(row->default_zone, err);
     json_auto_t *definition = job_definition_overridden(row->definition, override);
-    return zone ? job_new(definition, zone, err) : NULL;
+    struct job *job = zone ? job_new(definition, zone, err) : NULL;
+    if (job && !job->xxl_id)
+        job->xxl_id = JOB_OWN_XXL_IDS + row->id;
+    return job;
 }
 
 struct job *job_row_parse(const struct job_row *row, tide_error *err) {

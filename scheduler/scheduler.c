@@ -28,6 +28,12 @@ static void describe_definition(json_t *json, const struct job *job) {
     json_put(json, "retry_delay", json_integer(job->retry_delay_seconds));
     json_put(json, "exclusive", json_text(job->exclusive));
     json_put(json, "after", job->after ? json_incref(job->after) : json_null());
+    json_put(json, "children", job->children ? json_incref(job->children) : json_null());
+    json_put(json, "sharded", json_boolean(job->is_sharded));
+    json_put(json, "executor", json_text(job->executor));
+    json_put(json, "route", json_text(job->executor ? route_names[job->route] : NULL));
+    json_put(json, "script", json_text(job->is_script ? job->handler : NULL));
+    json_put(json, "xxl_id", job->executor ? json_integer(job->xxl_id) : json_null());
 }
 
 static json_t *warnings_on(const struct job *job, const struct job_cursor *cursor, int64_t now_ms) {
@@ -47,6 +53,7 @@ static json_t *describe(const tide_env *env, const struct job_row *row, bool wit
         describe_definition(json, job);
     else
         json_put(json, "error", json_text(why.text));
+    json_put(json, "description", json_text(json_get_text(row->definition, "description")));
     json_put(json, "deadline", json_text(json_get_text(row->definition, "deadline")));
     json_put(json, "override", row->override ? json_incref(row->override) : json_null());
     json_put(json, "overridden", json_boolean(row->override));

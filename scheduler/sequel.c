@@ -2,15 +2,30 @@
 
 #include "base/text.h"
 #include "executor/host.h"
+#include "executor/job_log.h"
 #include "scheduler/chain.h"
 #include "scheduler/timetable_entry.h"
 
+/* A sharded run has succeeded when the last of its shards has. */
+static bool has_succeeded(const struct run *run, struct turn *turn, bool *succeeded,
+                          tide_error *err) {
+    int64_t count = 0;
+    *succeeded = run->status == RUN_SUCCEEDED;
+    if (!*succeeded || run->shard_count <= 1)
+        return true;
+    if (!job_log_count_succeeded(turn->db, run, &count, err))
+        return false;
+    for (const struct run *other = turn->unsaved; other != run; other = other->next_unsaved)
+        count += other->first_id == run->first_id && other->status == RUN_SUCCEEDED;
+    *succeeded = count + 1 == run->shard_count;
+    return true;
+}
+
 /* A one-off with parameters of its own, a dry run perhaps, has not done the job's work. */
-static bool did_the_job(const struct entry *entry, const struct run *run) {
-    return run->status == RUN_SUCCEEDED &&
-           (run_is_scheduled(run) || run->trigger == TRIGGER_AFTER ||
-            text_equal(run->params, entry->job->params) ||
-            (entry->usual && text_equal(run->params, entry->usual->params)));
+static bool is_the_jobs_work(const struct entry *entry, const struct run *run) {
+    return run_is_scheduled(run) || run->trigger == TRIGGER_AFTER ||
+           text_equal(run->params, entry->job->params) ||
+           (entry->usual && text_equal(run->params, entry->usual->params));
 }
 
 static void judge(struct entry *entry, int64_t now_ms, struct turn *turn) {
@@ -19,11 +34,10 @@ static void judge(struct entry *entry, int64_t now_ms, struct turn *turn) {
         turn_alarm(turn, "deadline_missed", entry->job->name, "%s", missed);
 }
 
-static bool note_standing(struct entry *entry, const struct run *run, struct turn *turn,
-                          tide_error *err) {
+static bool note_standing(struct entry *entry, const struct run *run, bool succeeded,
+                          struct turn *turn, tide_error *err) {
     struct job_standing *standing = &entry->standing;
     bool was_failing = standing->is_failing;
-    bool succeeded = did_the_job(entry, run);
     standing->is_failing = run->raised_alarm || (was_failing && !succeeded);
     if (was_failing && succeeded)
         turn_alarm(turn, "run_recovered", run->job, "run %" PRId64 " has succeeded", run->id);
@@ -36,11 +50,31 @@ static bool note_standing(struct entry *entry, const struct run *run, struct tur
            job_store_save_standing(turn, entry->id, standing, err);
 }
 
-bool sequel_of_run(struct entry *entry, const struct run *run, struct entry *watched,
-                   struct turn *turn, tide_error *err) {
-    if (!note_standing(entry, run, turn, err))
+/* As in xxl-job, whatever the parent's parameters were, and although a child is paused. */
+static void start_children(const struct job *parent, const struct run *run, struct entry *by_name,
+                           struct turn *turn) {
+    for (size_t i = 0; i < json_array_size(parent->children); i++) {
+        const char *name = json_string_value(json_array_get(parent->children, i));
+        struct entry *child = NULL;
+        HASH_FIND_STR(by_name, name, child);
+        if (child) /* One that cannot be read has had its alarm. */
+            turn_submit(turn,
+                        job_new_run(child->job, child->job->params, TRIGGER_AFTER, run->due_ms),
+                        &child->job->rules);
+    }
+}
+
+bool sequel_of_run(struct entry *entry, const struct run *run, struct entry *by_name,
+                   struct entry *watched, struct turn *turn, tide_error *err) {
+    bool succeeded = false;
+    if (!has_succeeded(run, turn, &succeeded, err))
         return false;
-    for (; watched && did_the_job(entry, run); watched = watched->next_watched)
+    if (succeeded)
+        start_children(entry->job, run, by_name, turn);
+    bool did_the_job = succeeded && is_the_jobs_work(entry, run);
+    if (!note_standing(entry, run, did_the_job, turn, err))
+        return false;
+    for (; watched && did_the_job; watched = watched->next_watched)
         if (chain_follows(watched->job, run->job) && !chain_advance(watched->job, run, turn, err))
             return false;
     return true;

@@ -170,7 +170,7 @@ static bool follow_up(struct fire_source *source, struct turn *turn, tide_error 
     const struct timetable *timetable = timetable_of(source);
     for (const struct run *run = turn->unsaved; run; run = run->next_unsaved) {
         struct entry *entry = run_is_live(run) ? NULL : find(timetable, run->job);
-        if (entry && !sequel_of_run(entry, run, timetable->watched, turn, err))
+        if (entry && !sequel_of_run(entry, run, timetable->by_name, timetable->watched, turn, err))
             return false;
     }
     return true;

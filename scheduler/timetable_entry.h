@@ -16,11 +16,12 @@ struct entry {
     UT_hash_handle hh;
 };
 
-/* sequel.c: what follows from how runs end and from the time of day. `watched` is the list. */
+/* sequel.c: what follows from how runs end and from the time of day. `by_name` is the table, and
+ * `watched` the list. */
 
 /* Standings, recoveries and followers, for a run of `entry`'s job that has ended in this turn. */
-bool sequel_of_run(struct entry *entry, const struct run *run, struct entry *watched,
-                   struct turn *turn, tide_error *err);
+bool sequel_of_run(struct entry *entry, const struct run *run, struct entry *by_name,
+                   struct entry *watched, struct turn *turn, tide_error *err);
 /* `override_ms` is when an override next starts or ends. */
 bool sequel_of_deadlines(struct entry *watched, int64_t override_ms, struct turn *turn,
                          tide_error *err);

@@ -32,7 +32,7 @@ static struct job *find_job(const struct request *request, struct db *db, tide_e
     if (err->code != TIDE_NOT_FOUND || trigger->kind != TRIGGER_FOREGROUND)
         return NULL;
     tide_error no_handler;
-    if (modules_find_handler(request->env->host->modules, trigger->name, &no_handler).handler)
+    if (catalog_find(env_catalog(request->env), trigger->name, &no_handler))
         return bare_job(request->env, trigger->name, err);
     tide_fail(err, TIDE_NOT_FOUND, "%s (as a job: %s)", no_handler.text, err->text);
     return NULL;
@@ -49,11 +49,15 @@ static bool submit(struct request *request, const struct job *job, struct turn *
                    tide_error *err) {
     const struct trigger *trigger = request->trigger;
     const struct zone *zone = env_zone(request->env);
-    FREED char *params = modules_accept_params(request->env->host->modules, job->handler,
-                                               job->params, trigger->params, zone, err);
+    FREED char *params = job_accept_params(job, request->env, trigger->params, err);
     if (!params)
         return false;
-    SCOPED(run) *made = job_new_run(job, params, trigger->kind, turn->now_ms);
+    if (job->executor && trigger->kind == TRIGGER_FOREGROUND && turn->node_count == 0)
+        return tide_fail(
+            err, TIDE_UNAVAILABLE,
+            "this job runs on an executor, which reports to a daemon; none is running");
+    SCOPED(run) *made =
+        job_new_run(job, params, job->executor ? TRIGGER_MANUAL : trigger->kind, turn->now_ms);
     if (run_is_bare(made) && !job_store_each_with(turn->db, "exclusive", join_its_group, made, err))
         return false;
     struct run *run = TAKE(made);

@@ -15,7 +15,7 @@ static struct run *queue(struct lanes *lanes, int64_t id, const char *job, const
 }
 
 static void assert_ready(const struct lanes *lanes, int64_t owner, const char *expected) {
-    struct dispatch_view view = {1000, owner, owner == DAEMON, true};
+    struct dispatch_view view = {1000, owner, owner == DAEMON, true, 1, 0};
     size_t count = 0;
     FREED struct run **ready = dispatch_ready(lanes, &view, &count);
     SCOPED(buf) ids = {0};

@@ -1,5 +1,5 @@
 #include "base/mem.h"
-#include "executor/modules.h"
+#include "executor/catalog.h"
 #include "test/unit/support/test.h"
 
 static bool check_two(tide_module first, tide_module second, tide_error *err) {
@@ -26,7 +26,7 @@ static bool refuse_all(UNUSED const void *params, tide_error *err) {
 
 TEST(a_handlers_own_check_refuses_as_invalid) {
     tide_error err;
-    assert_null(handler_parse_params(&(tide_handler){.check = refuse_all}, NULL, NULL, &err));
+    assert_null(offer_parse_params(&(struct offer){.handler.check = refuse_all}, NULL, NULL, &err));
     assert_int_equal(err.code, TIDE_INVALID);
     assert_string_equal(err.text, "params: the end is before the start");
 }

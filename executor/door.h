@@ -1,0 +1,19 @@
+/* door.h: how a built-in module speaks somebody else's protocol over HTTP, beside the API.
+ *
+ * A door does its own authentication. Every reply is JSON with status 200, as xxl-job has it. */
+#pragma once
+
+#include "base/http_server.h"
+#include "executor/tidemark.h"
+
+struct tide_door {
+    /* A door with a port of its own: its address, or NULL to stay shut. Asked once, at the start.
+     */
+    const char *(*listen)(const tide_env *env);
+    void (*listening)(const tide_env *env, const char *url);
+    /* A door on the API's port: whether this path is its. On the loop thread. */
+    bool (*claims)(const tide_env *env, const char *path);
+
+    /* Blocking code, on a thread that the API does not share. Returns a new reference. */
+    json_t *(*answer)(const tide_env *env, const struct http_request *request);
+};
