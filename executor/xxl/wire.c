@@ -68,6 +68,8 @@ static bool open_envelope(const struct http_reply *http, struct xxl_reply *reply
         return tide_fail(err, TIDE_FAILED, "it answered with HTTP status %d", http->status);
     json_t *envelope = reply->envelope =
         json_read_lenient(buf_text(&http->body), http->body.length, err);
+    if (json_is_array(envelope)) /* The Go executor refuses a run in the shape of a callback. */
+        envelope = json_object_get(json_array_get(envelope, 0), "executeResult");
     if (!json_object_get(envelope, "code"))
         return tide_fail(err, TIDE_FAILED, "its answer is not in xxl-job's protocol");
     const char *message = json_get_text(envelope, "msg");

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "base/text.h"
 #include "executor/env.h"
 #include "scheduler/remote/flight.h"
 
@@ -14,6 +15,7 @@
 /* Java's executors call a job idle as soon as they are told to kill it, and report it only when its
  * code has stopped. Others never report a run that they killed. */
 #define KILLED_AFTER_MS (10 * SECOND_MS)
+#define PYXXL_NO_LOG "No such logid logs." /* It comes numbered like a line of the log. */
 enum { MOST_LOG_PAGES = 20 };
 
 static void keep_lines(struct flight *flight, const char *text) {
@@ -42,7 +44,7 @@ static bool copy_log_page(struct flight *flight) {
     }
     const char *text = json_get_text(reply.payload, "logContent");
     int64_t last_line = xxl_number(reply.payload, "toLineNum");
-    if (!text || !*text || last_line < flight->next_line || last_line > INT32_MAX)
+    if (!text || !*text || text_equal(text, PYXXL_NO_LOG) || last_line < flight->next_line || last_line > INT32_MAX)
         return false;
     keep_lines(flight, text);
     flight->next_line = last_line + 1;
