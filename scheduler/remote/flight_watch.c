@@ -44,7 +44,8 @@ static bool copy_log_page(struct flight *flight) {
     }
     const char *text = json_get_text(reply.payload, "logContent");
     int64_t last_line = xxl_number(reply.payload, "toLineNum");
-    if (!text || !*text || text_equal(text, PYXXL_NO_LOG) || last_line < flight->next_line || last_line > INT32_MAX)
+    if (!text || !*text || text_equal(text, PYXXL_NO_LOG) || last_line < flight->next_line ||
+        last_line > INT32_MAX)
         return false;
     keep_lines(flight, text);
     flight->next_line = last_line + 1;
