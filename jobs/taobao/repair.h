@@ -82,6 +82,7 @@ struct repair {
     struct shops rows;
     struct trade_types types;
     struct fetcher *fetcher;
+    _Atomic int64_t lent_readers; /* See crowd.h. */
 };
 
 /* Opens the shops of `seller_ids`, or all that are enabled. Borrows `params`. A shop whose key

@@ -2,6 +2,7 @@
 
 #include "jobs/taobao/beijing.h"
 #include "jobs/taobao/bookmark.h"
+#include "jobs/taobao/crowd.h"
 #include "jobs/taobao/id_set.h"
 
 enum { LOGGED_UNLISTED = 20 }; /* In one slice. */
@@ -11,12 +12,14 @@ struct pass {
     struct repair_shop *shop;
     struct sweep *sweep;
     struct span slice;
+    pthread_mutex_t mutex; /* Its readers take turns at the rest, the intake and the findings. */
     struct id_set seen;
     int64_t absent, changed;
 };
 
 static void pass_drop(struct pass *pass) {
     id_set_drop(&pass->seen);
+    sync_destroy(&pass->mutex, NULL);
 }
 
 static bool differs(const struct order *order, struct holding holding) {
@@ -47,6 +50,7 @@ static bool compare_page(void *arg, const struct order *orders, size_t count, ti
     struct holding holdings[FULL_PAGE];
     if (!store->holdings(store, orders, count, holdings, err))
         return false;
+    LOCKED(&pass->mutex);
     struct order news[FULL_PAGE];
     size_t news_count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -95,18 +99,17 @@ static bool sweep_slice(struct repair_shop *shop, struct sweep *sweep, struct sp
                         tide_error *err) {
     struct order_store *store = shop->repair->store;
     SCOPED(pass) pass = {.shop = shop, .sweep = sweep, .slice = slice};
+    sync_init(&pass.mutex, NULL);
     struct order_counts before;
     if (!store->count(store, shop->shop->seller_id, slice, &before, err))
         return false;
     shop->lister.keep = compare_page;
     shop->lister.arg = &pass;
     shop->lister.priority = sweep->priority;
-    bool read = lister_read(&shop->lister, slice, err);
+    bool read = crowd_read(shop, slice, before.increment, err);
     shop->lister.arg = NULL;
-    if (!read) {
-        shop->fault = shop->lister.fault;
+    if (!read)
         return false;
-    }
     int64_t listed = (int64_t)pass.seen.count;
     bool has_unlisted = before.increment > listed - pass.absent;
     sweep->listed += listed;

@@ -68,10 +68,12 @@ def load(store: Store, sandbox: Sandbox) -> int:
 
 def measure(day: Day, options: argparse.Namespace) -> bool:
     day.rig.jobs = [{"name": "reconcile", "handler": RECONCILE}]
-    day.configure()
+    day.configure(**({"calls_per_second": options.rate} if options.rate else {}))
     day.run(FILL)  # Creates the tables.
     plant(day, options.orders)
     lost = load(day.tm.store, day.sandbox)
+    if options.latency_ms:
+        day.sandbox.switch(latency_ms=options.latency_ms)
     daemon = day.tm.serve()
     try:
         began = time.monotonic()
@@ -89,7 +91,7 @@ def measure(day: Day, options: argparse.Namespace) -> bool:
           f"  calls     {calls:,} to the list (target {options.list_calls:,}), "
           f"{day.rig.calls(FULLINFO):,} to fullinfo\n"
           f"  memory    {megabytes:.1f} MB resident at peak (target {options.megabytes})\n"
-          f"  time      {seconds:.0f} s with no rate limit to speak of, {cpu:.0f} s of CPU")
+          f"  time      {seconds:.0f} s, {cpu:.0f} s of CPU")
     return (run["status"] == "succeeded" and verdict["full_count"] == options.orders
             and calls <= options.list_calls and megabytes <= options.megabytes)
 
@@ -98,6 +100,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--orders", type=int, default=1_000_000)
     parser.add_argument("--mysql", action="store_true", help="on a private MariaDB")
+    parser.add_argument("--latency-ms", type=int, default=0, help="of each reply")
+    parser.add_argument("--rate", type=int, default=0, help="calls a second; 0 is no real limit")
     parser.add_argument("--list-calls", type=int, default=12_000, help="target")
     parser.add_argument("--megabytes", type=int, default=64, help="target")
     options = parser.parse_args()

@@ -207,3 +207,15 @@ def test_a_sale_beyond_the_quota_keeps_the_watermark_and_alarms_hours_ahead(day)
 def test_a_deadline_must_be_a_time_of_day(lite_day):
     lite_day.configure(deadline="25:00")
     assert "taobao.deadline" in lite_day.tm.cli("run", RECONCILE, status=2).stderr
+
+
+def test_one_large_shop_is_listed_several_pages_at_a_time(lite_day):
+    tids = lite_day.plant(2700, hour=10) + lite_day.plant(2700, hour=10)
+    lite_day.pull(needFullInfo=False)
+    for tid in tids[::600]:
+        lite_day.lose(tid, [INCREMENT])
+    lite_day.sandbox.switch(latency_ms=30)
+    lite_day.sandbox.reset_stats()
+    result = lite_day.run(COUNT)["result"]
+    assert (result["api_count"], result["missing"], result["count_after"]) == (5400, 9, 5400)
+    assert lite_day.sandbox.stats()["most_in_flight"] > 1

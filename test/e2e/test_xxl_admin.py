@@ -74,7 +74,8 @@ def test_a_run_goes_to_a_registered_executor_and_its_log_and_result_come_back(tm
 
 
 def test_parameters_may_be_plain_text_or_nothing(lite, executors):
-    daemon = admin(lite, executors[:1], remote(params={"executorParams": "a=1 <x>"}), remote("bare"))
+    daemon = admin(lite, executors[:1], remote(params={"executorParams": "a=1 <x>"}),
+                   remote("bare"))
     chosen(lite, daemon, executors, 1)
     chosen(lite, daemon, executors, 1, "bare")
     assert [run["executorParams"] for run in executors[0].runs] == ["a=1 <x>", ""]
