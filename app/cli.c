@@ -215,6 +215,9 @@ static void prepare_process(void) {
     /* A peer that hangs up, or a file at its size limit, is an error to handle and not a death. */
     if (signal(SIGPIPE, SIG_IGN) == SIG_ERR || signal(SIGXFSZ, SIG_IGN) == SIG_ERR)
         abort();
+    /* If whoever started us ignored this, our children would vanish before we had seen them end. */
+    if (signal(SIGCHLD, SIG_DFL) == SIG_ERR)
+        abort();
     /* An arena for each of a hundred workers would hold far more memory than it saves time. */
     (void)mallopt(M_ARENA_MAX, 4);
 }

@@ -4,10 +4,11 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "executor/child.h"
 #include "executor/journal.h"
 
 #define TICK_MS 50
-#define INTERRUPT_PATIENCE_MS (10 * SECOND_MS)
+#define INTERRUPT_PATIENCE_MS (CHILD_GRACE_MS + 5 * SECOND_MS)
 
 static const int signal_numbers[LIFECYCLE_SIGNALS] = {SIGTERM, SIGINT, SIGHUP};
 

@@ -30,7 +30,7 @@ typedef struct tide_time {
 /* One text, a list of texts, or texts with commas between them. */
 typedef struct tide_texts {
     size_t count;
-    const char **items;
+    const char **items; /* If there are any, NULL follows the last. */
 } tide_texts;
 
 /* An array of the structs that the row's `table` describes. */
@@ -59,6 +59,7 @@ typedef enum tide_format {
     TIDE_PATH,   /* A relative path is resolved against the configuration file's folder. */
     TIDE_SECRET, /* Never shown, in an error or anywhere else. */
     TIDE_FILE,   /* On the command line, the name of a file that holds the text. */
+    TIDE_ARGV,   /* A program's arguments, of up to 64 KiB each: one text is never split. */
 } tide_format;
 
 typedef struct tide_table {

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "base/time_text.h"
 
-enum { TEXT_LIMIT = 4096, LIST_LIMIT = 100000, ID_DIGITS = 20 };
+enum { TEXT_LIMIT = 4096, ARGUMENT_LIMIT = 64 << 10, LIST_LIMIT = 100000, ID_DIGITS = 20 };
 
 /* The parsed struct comes last, after a record of what it points to. */
 struct parsed {
@@ -73,9 +73,23 @@ static bool read_id(struct parser *parser, const tide_field *field, json_t *valu
     return true;
 }
 
+/* Its errors show no argument, since one may be a password. */
+static bool read_argument(struct parser *parser, json_t *value, void *out) {
+    FREED char *text = scalar_text(value);
+    if (!text)
+        return tide_fail(parser->err, TIDE_INVALID,
+                         "put in quotes an argument that is ~ or null, or holds { } [ ] or \": \"");
+    if (strlen(text) > ARGUMENT_LIMIT)
+        return tide_fail(parser->err, TIDE_INVALID, "an argument is longer than 64 KiB");
+    *(const char **)out = keep(parser, TAKE(text));
+    return true;
+}
+
 static bool read_text(struct parser *parser, const tide_field *field, json_t *value, void *out) {
     if (field->format == TIDE_ID)
         return read_id(parser, field, value, out);
+    if (field->format == TIDE_ARGV)
+        return read_argument(parser, value, out);
     FREED char *text = scalar_text(value);
     if (!text)
         return refuse(parser, field, value, "text");
@@ -179,12 +193,17 @@ static json_t *split_at_commas(json_t *value) {
 }
 
 static bool read_texts(struct parser *parser, const tide_field *field, json_t *value, void *out) {
+    if (field->format == TIDE_ARGV && json_is_string(value) &&
+        strpbrk(json_string_value(value), ", \t\n"))
+        return tide_fail(parser->err, TIDE_INVALID,
+                         "must be a list, as in [backup, --quick]; a line for a shell is "
+                         "[sh, -c, \"LINE\"]");
     json_auto_t *array = split_at_commas(value);
     if (!check_length(parser, field, array))
         return false;
     tide_texts *texts = out;
     texts->count = json_array_size(array);
-    texts->items = keep(parser, mem_array(texts->count, sizeof *texts->items));
+    texts->items = keep(parser, mem_array(texts->count + 1, sizeof *texts->items));
     for (size_t i = 0; i < texts->count; i++)
         if (!read_text(parser, field, json_array_get(array, i), &texts->items[i]))
             return false;

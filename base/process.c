@@ -10,33 +10,37 @@
 
 #include "base/file.h"
 
-struct status {
-    char state;
-    int64_t started_ticks;
-};
+/* The fields of /proc/PID/stat, as proc(5) numbers them. The name may hold anything. */
+enum { NAME = 2, STATE, PARENT, GROUP, SESSION, THREADS = 20, STARTED = 22 };
 
-/* Fields 3 and 22 of /proc/PID/stat. Field 2 is the name, in brackets, and may hold anything. */
-static bool read_status(int64_t pid, struct status *status, tide_error *err) {
+bool process_read_status(int64_t pid, struct process_status *status, tide_error *err) {
     FREED char *path = mem_format("/proc/%" PRId64 "/stat", pid);
     SCOPED(buf) text = {0};
     if (!file_read(path, 4096, &text, err))
         return false;
     const char *name_end = strrchr(buf_text(&text), ')');
     const char *field = name_end;
-    for (int number = 2; field && number < 22; number++)
-        field = strchr(field + 1, ' ');
+    int64_t fields[STARTED + 1] = {0};
+    for (int number = STATE; field && number <= STARTED; number++)
+        if ((field = strchr(field + 1, ' ')))
+            fields[number] = strtoll(field, NULL, 10);
     if (!field)
         return tide_fail(err, TIDE_FAILED, "%s is cut short", path);
-    *status = (struct status){name_end[2], strtoll(field, NULL, 10)};
+    *status = (struct process_status){.pid = (pid_t)pid,
+                                      .parent = (pid_t)fields[PARENT],
+                                      .group = (pid_t)fields[GROUP],
+                                      .session = (pid_t)fields[SESSION],
+                                      .started_ticks = fields[STARTED],
+                                      .has_ended = name_end[2] == 'Z' && fields[THREADS] <= 1};
     return true;
 }
 
 bool process_self(struct process *self, tide_error *err) {
     SCOPED(buf) boot = {0};
-    struct status status = {0};
+    struct process_status status = {0};
     struct stat namespace;
     if (!file_read("/proc/sys/kernel/random/boot_id", 64, &boot, err) ||
-        !read_status(getpid(), &status, err))
+        !process_read_status(getpid(), &status, err))
         return false;
     if (stat("/proc/self/ns/pid", &namespace) != 0)
         return tide_fail(err, TIDE_FAILED, "cannot read /proc/self/ns/pid: %s", strerror(errno));
@@ -55,8 +59,8 @@ bool process_is_gone(const struct process *process, const struct process *self) 
         return false;
     if (kill((pid_t)process->pid, 0) != 0 && errno == ESRCH)
         return true;
-    struct status status = {0};
+    struct process_status status = {0};
     tide_error unreadable; /* /proc may hide another user's process, which proves nothing. */
-    return read_status(process->pid, &status, &unreadable) &&
-           (status.state == 'Z' || status.started_ticks != process->started_ticks);
+    return process_read_status(process->pid, &status, &unreadable) &&
+           (status.has_ended || status.started_ticks != process->started_ticks);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/error.h"
 
@@ -15,3 +16,11 @@ bool process_self(struct process *self, tide_error *err);
 bool process_equal(const struct process *a, const struct process *b);
 /* True only with proof, so never for a process on another host. */
 bool process_is_gone(const struct process *process, const struct process *self);
+
+struct process_status {
+    pid_t pid, parent, group, session;
+    int64_t started_ticks;
+    bool has_ended; /* It is a zombie, which may never be reaped. */
+};
+
+bool process_read_status(int64_t pid, struct process_status *status, tide_error *err);

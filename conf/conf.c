@@ -47,6 +47,16 @@ void conf_free(struct conf *conf) {
     free(conf);
 }
 
+bool conf_reads_variable(const struct conf *conf, const char *name) {
+    const char *text = buf_text(&conf->text);
+    FREED char *opening = mem_format("${%s", name);
+    size_t length = strlen(opening);
+    for (const char *at = text; (at = strstr(at, opening)); at += length)
+        if ((at == text || at[-1] != '$') && (at[length] == '}' || at[length] == ':'))
+            return true;
+    return false;
+}
+
 bool conf_blame(const struct conf *conf, tide_error *err) {
     if (!conf->name)
         return false;

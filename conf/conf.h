@@ -22,6 +22,9 @@ struct conf *conf_load(const char *name, tide_error *err);
 void conf_free(struct conf *conf); /* Accepts NULL. */
 DEFINE_DROP(conf, conf_free)
 
+/* Whether the file reads that variable of the environment, if only in a comment. */
+bool conf_reads_variable(const struct conf *conf, const char *name);
+
 /* Prefixes an error that starts with a path, "jobs[2].cron: ...", with the file and the line of
  * that value, or of the nearest one that holds it. Returns false. */
 bool conf_blame(const struct conf *conf, tide_error *err);

@@ -22,6 +22,7 @@ struct execution *execution_new(struct host *host, const struct run *run, int64_
     *execution = (struct execution){
         .handle = {.env = &execution->env,
                    .id = run->id,
+                   .first_id = run->first_id,
                    .attempt = run->attempt,
                    .due_ms = run->due_ms,
                    .next_fire_ms = next_fire_ms,
@@ -173,8 +174,8 @@ static enum trouble find_trouble(struct execution *execution) {
     if (execution->ended || execution->reported_deaf)
         return NO_TROUBLE;
     if (execution->stop_reason) {
-        execution->reported_deaf =
-            elapsed_ms > (execution->runner->is_remote ? REMOTE_DEAF_AFTER_MS : DEAF_AFTER_MS);
+        int64_t usual_ms = execution->runner->is_remote ? REMOTE_DEAF_AFTER_MS : DEAF_AFTER_MS;
+        execution->reported_deaf = elapsed_ms > usual_ms + execution->stopping_ms;
         return execution->reported_deaf ? DEAF : NO_TROUBLE;
     }
     if (execution->began_ms == NEVER_MS)
@@ -210,6 +211,12 @@ bool execution_watch(struct execution *execution) {
 
 static struct execution *execution_of(tide_run *run) {
     return CONTAINER_OF(run, struct execution, handle);
+}
+
+void execution_allow_for_stopping(tide_run *run, int64_t ms) {
+    struct execution *execution = execution_of(run);
+    LOCKED(&execution->mutex);
+    execution->stopping_ms = ms;
 }
 
 void tide_log(tide_run *run, const char *format, ...) {

@@ -56,7 +56,8 @@ struct execution {
         since_ms; /* Monotonic: when it was made, began, or was asked to stop, whichever last. */
     int64_t began_ms; /* NEVER_MS until its code begins. */
     enum run_event stop_event;
-    char *stop_reason; /* NULL until it is asked to stop. */
+    char *stop_reason;   /* NULL until it is asked to stop. */
+    int64_t stopping_ms; /* What it may take to stop, beyond the usual. */
     bool reported_deaf;
     struct run_log log;
     char *progress;
@@ -83,6 +84,9 @@ void execution_let_go(struct execution *execution); /* In place of either. */
 
 /* It will end with `event`, once its code has stopped. The first reason given stands. */
 void execution_stop(struct execution *execution, enum run_event event, const char *reason);
+
+/* For a handler that needs `ms` to stop in good order, and is not ignoring the signal meanwhile. */
+void execution_allow_for_stopping(tide_run *run, int64_t ms);
 
 /* Enforces the timeout, gives back a run that has found no worker, and reports one that ignores its
  * signal. Returns true if it was given back. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "executor/leftovers.h"
 
 static void recover_orphans(const struct membership *membership, struct turn *turn) {
     /* A next attempt joins the end of the table; it has no owner, and is passed over. */
@@ -56,6 +57,7 @@ static bool remove_dead(struct membership *membership, struct turn *turn,
             continue;
         log_warning("process %" PRId64 " of %s %s; recovering its runs", other->process.pid,
                     other->node, cause);
+        leftovers_end(&other->process, &membership->self.process);
         if (!owner_delete(turn->db, other->id, err))
             return false;
         turn->changed = removed = true;

@@ -34,6 +34,7 @@ void tide_alarm(const tide_env *env, const char *kind, const char *subject, cons
 typedef struct tide_run {
     const tide_env *env;
     int64_t id;
+    int64_t first_id;     /* The same on every attempt and shard: a key for doing a thing once. */
     const char *job;      /* "" when the handler was run by its own name. */
     int64_t attempt;      /* From 1. */
     int64_t due_ms;       /* The same on every attempt: take "yesterday" from this. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "jobs/generic/commands.h"
 
 static bool run_noop(UNUSED tide_run *run, UNUSED const void *params, UNUSED tide_error *err) {
     return true;
@@ -37,7 +38,31 @@ static const tide_handler sleep_handler = {
     .run = run_sleep,
 };
 
+struct generic_config {
+    tide_list commands;
+};
+
+static const tide_field config_fields[] = {
+    {TIDE_FIELD(struct generic_config, commands), .keyed_by = "name",
+     .table = TIDE_TABLE(struct command_entry, command_entry_fields),
+     .help = "Programs to run; each is a handler of that name"},
+    {0},
+};
+
+static bool declare(const tide_env *env, tide_catalog *catalog, tide_error *err) {
+    const struct generic_config *config = tide_config(env);
+    return commands_declare(env, config->commands, catalog, err);
+}
+
+static void check(const tide_env *env, tide_report *report) {
+    const struct generic_config *config = tide_config(env);
+    commands_check(config->commands, report);
+}
+
 const tide_module generic_module = {
     .name = "generic",
+    .config = TIDE_TABLE(struct generic_config, config_fields),
+    .declare = declare,
+    .check = check,
     .handlers = (const tide_handler *const[]){&noop_handler, &sleep_handler, NULL},
 };
