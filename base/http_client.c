@@ -67,6 +67,14 @@ bool http_check_url(const char *url, tide_error *err) {
     return address_parse(&address, url, err);
 }
 
+char *http_url_host(const char *url, tide_error *err) {
+    SCOPED(address) address = {0};
+    if (!address_parse(&address, url, err))
+        return NULL;
+    const char *host = address.host + (*address.host == '[');
+    return mem_strndup(host, strcspn(host, "]"));
+}
+
 static bool is_loopback(const char *host) {
     struct in_addr ip;
     if (inet_pton(AF_INET, host, &ip) == 1)

@@ -38,3 +38,5 @@ static inline void http_reply_drop(struct http_reply *reply) {
 
 /* Whether http_send could use `url`. */
 bool http_check_url(const char *url, tide_error *err);
+/* Its host, which the caller frees. An IPv6 address has no brackets. */
+char *http_url_host(const char *url, tide_error *err);

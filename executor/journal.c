@@ -35,6 +35,7 @@ struct journal {
     struct agenda mail;
     bool has_mail;
     size_t alarm_count; /* In the mail and on the agenda. */
+    int64_t turn_count;
     tide_error failure; /* Of the last turn; TIDE_OK if it committed. Set by the journal thread. */
 };
 
@@ -104,6 +105,15 @@ bool journal_settle(struct journal *journal, tide_error *err) {
     return journal_call(journal, do_nothing, NULL, err);
 }
 
+int64_t journal_await_turn(struct journal *journal, int64_t seen, int64_t wait_ms) {
+    LOCKED(&journal->mutex);
+    int64_t deadline = sync_deadline(wait_ms);
+    while (journal->turn_count == seen &&
+           sync_wait_until(&journal->answered, &journal->mutex, deadline))
+        continue;
+    return journal->turn_count;
+}
+
 static bool load_owners(struct journal *journal, struct owners *owners, tide_error *err) {
     SCOPED(db) *db = db_acquire(journal->host->store, NULL, err);
     return db && owners_load(owners, db, err);
@@ -138,6 +148,7 @@ static bool take_mail(struct journal *journal, int64_t wait_ms) {
 static void answer(struct journal *journal, const tide_error *failure) {
     LOCKED(&journal->mutex);
     journal->failure = *failure;
+    journal->turn_count++;
     for (struct call *call = TAKE(journal->agenda.calls); call; call = call->next) {
         if (failure->code != TIDE_OK)
             call->succeeded = tide_fail(call->err, TIDE_UNAVAILABLE, "%s", failure->text);
@@ -338,6 +349,10 @@ void journal_watch(struct journal *journal) {
                    step_ms > 0 ? "forward" : "back",
                    ((int64_t)llabs(step_ms) + SECOND_MS / 2) / SECOND_MS);
     journal->doubts_clock = step_ms != 0;
+}
+
+bool journal_is_closed(struct journal *journal) {
+    return journal->starts_no_more;
 }
 
 bool journal_is_drained(struct journal *journal) {

@@ -55,6 +55,10 @@ bool journal_call(struct journal *journal, journal_work *work, void *arg, tide_e
 /* Returns once a turn has been taken: the dead have been recovered, and a node has its jobs. */
 bool journal_settle(struct journal *journal, tide_error *err);
 
+/* Waits up to `wait_ms` for a turn after number `seen`, and returns the number of the latest. Every
+ * change to a run, by any process, soon leads to one. */
+int64_t journal_await_turn(struct journal *journal, int64_t seen, int64_t wait_ms);
+
 /* Takes one only if some owner has provably died, so that a command never shows its runs as active.
  */
 bool journal_recover_dead(struct journal *journal, tide_error *err);
@@ -76,5 +80,6 @@ void journal_watch(struct journal *journal);
 void journal_open(struct journal *journal);
 void journal_close(struct journal *journal);
 
+bool journal_is_closed(struct journal *journal);
 bool journal_is_drained(struct journal *journal); /* It is closed, and every end is recorded. */
 void journal_interrupt(struct journal *journal, const char *reason);

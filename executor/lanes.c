@@ -1,6 +1,7 @@
 #include "executor/lanes.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <utlist.h>
 
 const char *const block_names[] = {
@@ -10,8 +11,11 @@ const char *const block_names[] = {
     NULL,
 };
 
-/* Bare runs have a lane for each handler, under a key that no job's name can be. */
+/* Bare runs have a lane for each handler, under a key that no job's name can be. So has each
+ * shard from an xxl-job admin, which takes the nodes for executors that have nothing in common. */
 static char *key_of(const struct run *run) {
+    if (run->trigger == TRIGGER_XXL && run->shard > 0)
+        return mem_format("%s\n%" PRId64, run->job, run->shard);
     return run_is_bare(run) ? mem_format("\n%s", run->handler) : mem_strdup(run->job);
 }
 

@@ -1,5 +1,6 @@
 #include "executor/retention.h"
 
+#include "executor/xxl/tickets.h"
 #include "sql/bulk.h"
 
 /* A year, so that last year's sale can be looked up before this year's. */
@@ -23,7 +24,7 @@ bool retention_sweep(struct db *db, int64_t cutoff_ms, bool *more, tide_error *e
     SCOPED(db_batch) audits = {0};
     if (!choose(db,
                 "SELECT id, log_lines FROM job_log WHERE due_at < ? AND finished_at < ?"
-                " ORDER BY due_at LIMIT ?",
+                " AND " TICKET_IS_SETTLED " ORDER BY due_at LIMIT ?",
                 DB_ARGS(db_millis(cutoff_ms), db_millis(cutoff_ms), db_int(BATCH_ROWS)), &runs,
                 err) ||
         !choose(db, "SELECT id, 0 FROM alarm WHERE raised_at < ? ORDER BY raised_at LIMIT ?",
@@ -36,6 +37,7 @@ bool retention_sweep(struct db *db, int64_t cutoff_ms, bool *more, tide_error *e
            (db_begin(db, err) &&
             db_delete_by_id(db, "run_log", "run_id", db_batch_args(&runs), err) &&
             db_delete_by_id(db, "run_request", "run_id", db_batch_args(&runs), err) &&
+            db_delete_by_id(db, "xxl_ticket", "id", db_batch_args(&runs), err) &&
             db_delete_by_id(db, "job_log", "id", db_batch_args(&runs), err) &&
             db_delete_by_id(db, "alarm", "id", db_batch_args(&alarms), err) &&
             db_delete_by_id(db, "audit", "id", db_batch_args(&audits), err) && db_commit(db, err));

@@ -54,6 +54,9 @@ enum run_trigger {
 extern const char *const run_status_names[];
 extern const char *const run_trigger_names[];
 
+/* An admin's job 12 is "xxl:12" here. No job of ours has such a name. */
+#define RUN_XXL_JOB_PREFIX "xxl:"
+
 enum {
     RUN_PARAMS_LIMIT = 64 << 10,
     RUN_RESULT_LIMIT = 256 << 10,
@@ -107,6 +110,7 @@ struct run {
     enum { RUN_SAVED, RUN_TO_INSERT, RUN_TO_UPDATE } unsaved;
     struct run *next_unsaved;
     bool raised_alarm; /* This turn has ended it as a final failure. */
+    bool was_last;     /* This turn has ended it, and no attempt follows. */
 };
 
 /* A first attempt, with no id yet. The texts are copied. */

@@ -74,12 +74,17 @@ bool run_log_save(struct db *db, const struct db_batch *rows, tide_error *err) {
     return db_insert_rows(db, "run_log", "run_id, line, logged_at, text", db_batch_args(rows), err);
 }
 
+struct db_rows *run_log_select(struct db *db, int64_t run_id, int64_t after, int64_t limit,
+                               tide_error *err) {
+    return db_query(db,
+                    "SELECT line, logged_at, text FROM run_log"
+                    " WHERE run_id = ? AND line > ? ORDER BY line LIMIT ?",
+                    DB_ARGS(db_int(run_id), db_int(after), db_int(limit)), err);
+}
+
 json_t *run_log_read(struct db *db, int64_t run_id, int64_t after, int64_t limit,
                      const struct zone *zone, tide_error *err) {
-    SCOPED(db_rows) *rows = db_query(db,
-                                     "SELECT line, logged_at, text FROM run_log"
-                                     " WHERE run_id = ? AND line > ? ORDER BY line LIMIT ?",
-                                     DB_ARGS(db_int(run_id), db_int(after), db_int(limit)), err);
+    SCOPED(db_rows) *rows = run_log_select(db, run_id, after, limit, err);
     if (!rows)
         return NULL;
     json_t *lines = json_array();

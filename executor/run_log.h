@@ -37,6 +37,9 @@ void run_log_forget(struct run_log *log, int64_t saved); /* Frees the lines up t
 void run_log_drop(struct run_log *log);
 
 bool run_log_save(struct db *db, const struct db_batch *rows, tide_error *err);
-/* Up to `limit` stored lines after number `after`, as [{"line", "at", "text"}]. */
+/* Up to `limit` stored lines after number `after`: each one's number, time and text. */
+struct db_rows *run_log_select(struct db *db, int64_t run_id, int64_t after, int64_t limit,
+                               tide_error *err);
+/* The same, as [{"line", "at", "text"}]. */
 json_t *run_log_read(struct db *db, int64_t run_id, int64_t after, int64_t limit,
                      const struct zone *zone, tide_error *err);

@@ -5,6 +5,7 @@
 #include <utlist.h>
 
 #include "executor/job_log.h"
+#include "executor/xxl/tickets.h"
 
 void turn_touch(struct turn *turn, struct run *run) {
     turn->changed = true;
@@ -148,6 +149,7 @@ void turn_end(struct turn *turn, struct run *run, enum run_event event, int64_t 
     struct run *next = run_next_attempt(run, at_ms, turn->random);
     if (next)
         move(turn, next, ON_ACCEPT);
+    run->was_last = !next;
     run->raised_alarm = !next && is_final_failure(run);
     if (run->raised_alarm)
         turn_alarm(turn, "run_failed", run_title(run),
@@ -186,6 +188,7 @@ void turn_alarm(struct turn *turn, const char *kind, const char *subject, const 
 
 bool turn_save(struct turn *turn, tide_error *err) {
     return job_log_save(turn->db, turn->unsaved, turn->revision, err) &&
+           tickets_note_ends(turn->db, turn->unsaved, err) &&
            alarms_save(turn->db, turn->alarms, err);
 }
 

@@ -92,6 +92,13 @@ static bool check_name(const char *key, const char *name, tide_error *err) {
            tide_fail(err, TIDE_INVALID, "%s: must not begin or end with a blank", key);
 }
 
+static bool check_unreserved(const char *name, tide_error *err) {
+    return !text_starts_with(name, RUN_XXL_JOB_PREFIX) ||
+           tide_fail(err, TIDE_INVALID,
+                     "name: must not begin with \"" RUN_XXL_JOB_PREFIX
+                     "\", which marks the jobs of an xxl-job admin");
+}
+
 static bool read_schedule(struct schedule *schedule, const struct job_definition *given,
                           tide_error *err) {
     int kinds = is_given(given->cron) + (given->fixed_rate > 0) + (given->fixed_delay > 0) +
@@ -156,7 +163,7 @@ static bool read_night(struct job *job, const struct job_definition *given, tide
 struct job *job_new(json_t *definition, const struct zone *default_zone, tide_error *err) {
     FIELDS struct job_definition *given = field_parse(
         (tide_table)TIDE_TABLE(struct job_definition, job_fields), definition, NULL, err);
-    if (!given || !check_name("name", given->name, err))
+    if (!given || !check_name("name", given->name, err) || !check_unreserved(given->name, err))
         return NULL;
     SCOPED(job) *job = mem_alloc(sizeof *job);
     *job = (struct job){

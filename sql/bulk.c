@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { CHUNK = 128 };
-
 void db_batch_add(struct db_batch *batch, struct db_args values) {
     if (!batch->values || batch->count + values.count > batch->capacity) {
         batch->capacity = MAX(batch->capacity * 2, batch->count + values.count);
@@ -21,11 +19,10 @@ void db_batch_drop(struct db_batch *batch) {
     free(batch->values);
 }
 
-/* A short last chunk repeats its last id, so that one prepared statement serves every length. */
-static struct db_args fill_chunk(struct db_value chunk[CHUNK], struct db_args ids, size_t from) {
-    for (size_t i = 0; i < CHUNK; i++)
+struct db_args db_fill_chunk(struct db_value chunk[DB_CHUNK], struct db_args ids, size_t from) {
+    for (size_t i = 0; i < DB_CHUNK; i++)
         chunk[i] = ids.values[MIN(from + i, ids.count - 1)];
-    return (struct db_args){chunk, CHUNK};
+    return (struct db_args){chunk, DB_CHUNK};
 }
 
 bool db_each_by_id(struct db *db, const char *select, struct db_rows *ids, db_row_visitor *visit,
@@ -33,12 +30,12 @@ bool db_each_by_id(struct db *db, const char *select, struct db_rows *ids, db_ro
     SCOPED(db_batch) all = {0};
     while (db_next(ids))
         db_batch_add(&all, DB_ARGS(db_int(db_get_int(ids, 0))));
-    FREED char *marks = db_placeholders(CHUNK);
+    FREED char *marks = db_placeholders(DB_CHUNK);
     FREED char *sql = mem_format("%s WHERE id IN (%s) ORDER BY id", select, marks);
-    struct db_value chunk[CHUNK];
-    for (size_t from = 0; from < all.count; from += CHUNK) {
+    struct db_value chunk[DB_CHUNK];
+    for (size_t from = 0; from < all.count; from += DB_CHUNK) {
         SCOPED(db_rows) *rows =
-            db_query(db, sql, fill_chunk(chunk, db_batch_args(&all), from), err);
+            db_query(db, sql, db_fill_chunk(chunk, db_batch_args(&all), from), err);
         if (!rows)
             return false;
         while (db_next(rows))
@@ -50,11 +47,11 @@ bool db_each_by_id(struct db *db, const char *select, struct db_rows *ids, db_ro
 
 bool db_delete_by_id(struct db *db, const char *table, const char *column, struct db_args ids,
                      tide_error *err) {
-    FREED char *marks = db_placeholders(CHUNK);
+    FREED char *marks = db_placeholders(DB_CHUNK);
     FREED char *sql = mem_format("DELETE FROM %s WHERE %s IN (%s)", table, column, marks);
-    struct db_value chunk[CHUNK];
-    for (size_t from = 0; from < ids.count; from += CHUNK)
-        if (db_exec(db, sql, fill_chunk(chunk, ids, from), err) < 0)
+    struct db_value chunk[DB_CHUNK];
+    for (size_t from = 0; from < ids.count; from += DB_CHUNK)
+        if (db_exec(db, sql, db_fill_chunk(chunk, ids, from), err) < 0)
             return false;
     return true;
 }

@@ -14,6 +14,11 @@ void db_batch_add(struct db_batch *batch, struct db_args values);
 struct db_args db_batch_args(const struct db_batch *batch);
 void db_batch_drop(struct db_batch *batch);
 
+/* The next values for an IN list of DB_CHUNK. A short last chunk repeats its last id, so that one
+ * prepared statement serves every length. */
+enum { DB_CHUNK = 128 };
+struct db_args db_fill_chunk(struct db_value chunk[DB_CHUNK], struct db_args ids, size_t from);
+
 /* Calls `visit` on each row of `select` ("SELECT a, b FROM t") whose `id` is in the first column of
  * `ids`. They are read a few at a time, so memory does not grow with the size of the rows. */
 typedef bool db_row_visitor(const struct db_rows *row, void *arg, tide_error *err);

@@ -21,9 +21,12 @@ static const tide_field executor_fields[] = {
      .help = "The URL at which admins reach it, if `listen` does not say"},
     {TIDE_FIELD(struct xxl_executor_config, appname), .fallback = "tidemark",
      .max = XXL_APPNAME_LIMIT, .help = "The group that it registers in"},
-    {TIDE_FIELD(struct xxl_executor_config, admins), .max = 16, .help = "The admins' base URLs"},
+    {TIDE_FIELD(struct xxl_executor_config, admins), .max = XXL_MOST_ADMINS,
+     .help = "The admins' base URLs"},
     {TIDE_FIELD(struct xxl_executor_config, scripts), .max = 16,
      .help = "The kinds of script that an admin may send: shell, python, php, node, powershell"},
+    {TIDE_FIELD(struct xxl_executor_config, queue_limit), .fallback = "1000", .min = 1,
+     .max = 100000, .help = "Most runs of one job that may wait"},
     {0},
 };
 
@@ -132,6 +135,13 @@ static bool validate_executor(const struct xxl_executor_config *executor, tide_e
                              "scripts: \"%s\" is none of shell, python, python2, php, node and "
                              "powershell",
                              executor->scripts.items[i]);
+    if (executor->admins.count == 0)
+        return tide_fail(err, TIDE_INVALID,
+                         "admins: is required, since results go there; such as "
+                         "[http://127.0.0.1:8081/xxl-job-admin]");
+    for (size_t i = 0; i < executor->admins.count; i++)
+        if (strchr(executor->admins.items[i], '@')) /* They are shown in logs and alarms. */
+            return tide_fail(err, TIDE_INVALID, "admins: a URL must not hold a user or a password");
     return check_urls(executor->admins, err) || tide_wrap(err, "admins");
 }
 

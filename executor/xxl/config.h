@@ -10,12 +10,18 @@ enum xxl_glue { GLUE_SHELL, GLUE_PYTHON, GLUE_PYTHON2, GLUE_PHP, GLUE_NODE, GLUE
 extern const char *const xxl_glue_names[];
 extern const char *const xxl_glue_types[];
 
-enum { XXL_APPNAME_LIMIT = 64, XXL_ADDRESS_LIMIT = 255, XXL_SCRIPT_LIMIT = 512 << 10 };
+enum {
+    XXL_MOST_ADMINS = 16,
+    XXL_APPNAME_LIMIT = 64,
+    XXL_ADDRESS_LIMIT = 255,
+    XXL_SCRIPT_LIMIT = 512 << 10
+};
 
 struct xxl_executor_config {
     const char *listen; /* NULL: this is no executor. */
     const char *address, *appname;
     tide_texts admins, scripts;
+    int64_t queue_limit;
 };
 
 struct xxl_group {

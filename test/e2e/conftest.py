@@ -3,6 +3,7 @@ from typing import Iterator
 
 import pytest
 
+from support.admins import admin, lite_post, post  # noqa: F401 (fixtures)
 from support.executors import executors  # noqa: F401 (a fixture)
 from support.orders import lite_rig, rig  # noqa: F401 (fixtures)
 from support.repairs import day, lite_day  # noqa: F401 (fixtures)
