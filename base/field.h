@@ -87,13 +87,16 @@ typedef struct tide_field {
 #define TIDE_FIELD(T, member) TIDE_FIELD_AS(T, member, #member)
 /* For a key that is spelled otherwise than its member, such as `sellerId`. */
 #define TIDE_FIELD_AS(T, member, key)                                           \
-    .name = (key), .offset = offsetof(T, member),                               \
-    .type = _Generic(((T *)0)->member,                                          \
-        const char *: TIDE_TEXT, int64_t: TIDE_INT, bool: TIDE_BOOL,            \
-        unsigned: TIDE_CHOICE, tide_time: TIDE_TIME, tide_texts: TIDE_TEXTS,    \
-        tide_list: TIDE_LIST, json_t *: TIDE_OBJECT)
+    .name = (key), .offset = offsetof(T, member), .type = TIDE_TYPE_OF(T, member)
 /* A member that is itself a struct, described by `rows`. */
 #define TIDE_SECTION_FIELD(T, member, rows)                                     \
     .name = #member, .offset = offsetof(T, member), .type = TIDE_SECTION,       \
     .table = {.fields = (rows), .size = sizeof(((T *)0)->member)}
+
+#ifndef __cplusplus
+#define TIDE_TYPE_OF(T, member) _Generic(((T *)0)->member,                      \
+        const char *: TIDE_TEXT, int64_t: TIDE_INT, bool: TIDE_BOOL,            \
+        unsigned: TIDE_CHOICE, tide_time: TIDE_TIME, tide_texts: TIDE_TEXTS,    \
+        tide_list: TIDE_LIST, json_t *: TIDE_OBJECT)
+#endif /* For C++ the installed header has its own. */
 /* clang-format on */

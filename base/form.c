@@ -21,6 +21,12 @@ static void add_encoded(struct buf *form, const char *text) {
     }
 }
 
+char *form_encode(const char *text) {
+    struct buf encoded = {0};
+    add_encoded(&encoded, text);
+    return buf_take(&encoded);
+}
+
 void form_add(struct buf *form, const char *name, const char *value) {
     if (form->length > 0 && form->data[form->length - 1] != '?')
         buf_add_char(form, '&');

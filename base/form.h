@@ -5,6 +5,7 @@
 
 #include "base/buf.h"
 
+char *form_encode(const char *text); /* The caller frees it. */
 /* Appends `name=value`, encoded, after an `&` unless `form` is empty or ends in `?`. */
 void form_add(struct buf *form, const char *name, const char *value);
 /* Adds each pair of `text` to the object `fields`, as a string; of two with one name the later

@@ -116,10 +116,11 @@ static bool keep_multi(struct http_client *client, CURLM *multi) {
 
 static size_t on_body(char *bytes, UNUSED size_t one, size_t length, void *arg) {
     struct transfer *transfer = arg;
-    transfer->too_large = length > transfer->call->reply_limit - transfer->body.length;
+    size_t room = transfer->call->reply_limit - transfer->body.length;
+    transfer->too_large = length > room && !transfer->call->cuts_long_reply;
     if (transfer->too_large)
         return CURL_WRITEFUNC_ERROR;
-    buf_add(&transfer->body, bytes, length);
+    buf_add(&transfer->body, bytes, MIN(length, room));
     return length;
 }
 
@@ -128,7 +129,7 @@ static size_t on_body(char *bytes, UNUSED size_t one, size_t length, void *arg) 
 static int on_about_to_send(void *arg, UNUSED char *peer_ip, UNUSED char *own_ip,
                             UNUSED int peer_port, UNUSED int own_port) {
     struct transfer *transfer = arg;
-    if (transfer->sent && transfer->call->body)
+    if (transfer->sent && (transfer->call->body || transfer->call->method))
         return CURL_PREREQFUNC_ABORT;
     transfer->sent = true;
     return CURL_PREREQFUNC_OK;
@@ -158,6 +159,7 @@ static bool prepare(struct transfer *transfer, tide_error *err) {
                SET(WRITEFUNCTION, on_body) && SET(WRITEDATA, transfer) &&
                SET(PREREQFUNCTION, on_about_to_send) && SET(PREREQDATA, transfer) &&
                (!call->body || SET(POSTFIELDS, call->body)) &&
+               (!call->method || SET(CUSTOMREQUEST, call->method)) &&
                (!is_loopback(transfer->address.host) || SET(PROXY, ""));
 #undef SET
     return set || tide_fail(err, TIDE_FAILED, "this system's libcurl lacks an option that we need");

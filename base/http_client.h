@@ -16,6 +16,8 @@ struct http_call {
     const char *body;           /* With a body it is a POST; with NULL, a GET. */
     int64_t timeout_ms;         /* For the whole call. */
     size_t reply_limit;         /* In bytes, once unzipped. */
+    bool cuts_long_reply;       /* What is past the limit is read and dropped, and is no failure. */
+    const char *method;         /* Optional: another. A call that names one is sent at most once. */
 };
 
 struct http_reply {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/json.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "executor/host.h"
 #include "executor/run.h"
@@ -23,6 +24,14 @@ static void put(struct child_env *env, char *entry) {
     env->entries[env->count] = NULL;
 }
 
+/* As does a variable that the file read before a reload. */
+static bool holds_secret(const char *entry) {
+    SCOPED(buf) scrubbed = {0};
+    buf_add_text(&scrubbed, entry);
+    secret_scrub(&scrubbed);
+    return text_equal(strchr(buf_text(&scrubbed), '='), "=***");
+}
+
 static bool is_inherited(const struct conf *conf, const char *entry) {
     static const char *const never_secret[] = {"PATH", "HOME", "USER",   "LOGNAME", "HOSTNAME",
                                                "LANG", "TZ",   "TMPDIR", "LC_ALL"};
@@ -32,7 +41,7 @@ static bool is_inherited(const struct conf *conf, const char *entry) {
             return true;
     bool is_about_us = text_starts_with(name, "TIDEMARK_") || text_equal(name, "NOTIFY_SOCKET") ||
                        text_equal(name, "PWD");
-    return !is_about_us && !conf_reads_variable(conf, name);
+    return !is_about_us && !conf_reads_variable(conf, name) && !holds_secret(entry);
 }
 
 struct child_env child_env_new(const tide_run *run, const char *const *extra) {

@@ -28,7 +28,10 @@ static void add_to_order(struct buf *order, char kind, const char *text) {
 /* A file rather than a pipe: nobody has to feed it, and nobody waits if it is not read. */
 static int file_in_memory(const char *bytes, size_t length) {
     int fd = memfd_create("tidemark", MFD_CLOEXEC);
-    if (fd < 0 || pwrite(fd, bytes, length, 0) == (ssize_t)length)
+    if (fd < 0)
+        return -1;
+    errno = EFBIG; /* What a short write means, which sets none. */
+    if (pwrite(fd, bytes, length, 0) == (ssize_t)length)
         return fd;
     file_close_held(&fd);
     return -1;

@@ -1,8 +1,10 @@
 #include "jobs/generic/generic.h"
 
 #include "base/clock.h"
+#include "base/http_client.h"
 #include "base/mem.h"
 #include "jobs/generic/commands.h"
+#include "jobs/generic/webhooks.h"
 
 static bool run_noop(UNUSED tide_run *run, UNUSED const void *params, UNUSED tide_error *err) {
     return true;
@@ -39,30 +41,45 @@ static const tide_handler sleep_handler = {
 };
 
 struct generic_config {
-    tide_list commands;
+    tide_list commands, webhooks;
 };
 
 static const tide_field config_fields[] = {
     {TIDE_FIELD(struct generic_config, commands), .keyed_by = "name",
      .table = TIDE_TABLE(struct command_entry, command_entry_fields),
      .help = "Programs to run; each is a handler of that name"},
+    {TIDE_FIELD(struct generic_config, webhooks), .keyed_by = "name",
+     .table = TIDE_TABLE(struct webhook, webhook_fields),
+     .help = "HTTP calls to make; each is a handler of that name"},
     {0},
 };
 
 static bool declare(const tide_env *env, tide_catalog *catalog, tide_error *err) {
     const struct generic_config *config = tide_config(env);
-    return commands_declare(env, config->commands, catalog, err);
+    return commands_declare(env, config->commands, catalog, err) &&
+           webhooks_declare(env, config->webhooks, catalog, err);
 }
 
 static void check(const tide_env *env, tide_report *report) {
     const struct generic_config *config = tide_config(env);
     commands_check(config->commands, report);
+    webhooks_check(config->webhooks, report);
 }
 
-const tide_module generic_module = {
+static void *start(UNUSED const tide_env *env) {
+    return http_client_new();
+}
+
+static void stop(void *client) {
+    http_client_free(client);
+}
+
+const tide_module tide_generic_module = {
     .name = "generic",
     .config = TIDE_TABLE(struct generic_config, config_fields),
     .declare = declare,
+    .start = start,
+    .stop = stop,
     .check = check,
     .handlers = (const tide_handler *const[]){&noop_handler, &sleep_handler, NULL},
 };

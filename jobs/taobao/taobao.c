@@ -14,7 +14,7 @@ static const tide_handler *const handlers[] = {
     &pull_handler,      &count_handler, &fullinfo_handler, &status_handler,
     &reconcile_handler, &bills_handler, &by_id_handler,    NULL};
 
-const tide_module taobao_module = {
+const tide_module tide_taobao_module = {
     .name = "taobao",
     .handlers = handlers,
     .operations = shop_operations,

@@ -3,4 +3,4 @@
 
 #include "executor/tidemark.h"
 
-extern const tide_module taobao_module;
+extern const tide_module tide_taobao_module;

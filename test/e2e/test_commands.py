@@ -36,12 +36,7 @@ def run_once(tm, command, *params, status=0):
     tm.configure(commands={"it": command})
     tm.cli("run", "it", *params, status=status)
     run = tm.runs()[-1]
-    return run, log_of(tm, run["id"])
-
-
-def log_of(tm, run_id):
-    return [row["text"] for row in
-            tm.sql("SELECT text FROM run_log WHERE run_id = ? ORDER BY line", run_id)]
+    return run, tm.log_of(run["id"])
 
 
 def await_pids(tm, run_id, count=3):
@@ -82,7 +77,7 @@ def test_a_command_is_told_its_parameters_and_its_run(tm):
                  jobs=[job("夜间", params={"day": "今天", "id": 9007199254740993})])
     run = tm.await_end(tm.serve().trigger("夜间", more=[1, {"a": None}]))
     assert (run["status"], json.loads(run["result"])) == ("succeeded", {"exit_status": 0})
-    told = json.loads(log_of(tm, run["id"])[0])
+    told = json.loads(tm.log_of(run["id"])[0])
     params = {"day": "今天", "id": 9007199254740993, "more": [1, {"a": None}]}
     assert json.loads(told["stdin"]) == json.loads(told["TIDEMARK_PARAMS"]) == params
     assert (told["argv"][1:], told["folder"], told["TIDE_LEVEL"]) == (words, str(tm.folder), "3")
@@ -126,7 +121,7 @@ def test_a_flood_does_not_keep_a_command_from_being_stopped(lite):
 
 def test_a_command_inherits_no_descriptor_signal_or_secret(lite):
     lite.env.update(ADMIN=TOKEN, SHORT="abc", GIVEN="given-on-purpose", JAVA_HOME="/opt/java",
-                    TIDEMARK_TOKEN="unused")
+                    TIDEMARK_TOKEN="unused", COPY=TOKEN)
     lite.configure(http={"listen": "127.0.0.1:0", "token": "${ADMIN}"}, secret_key="${SHORT:-x}",
                    jobs=[job(name, name) for name in "fse"], commands={
         "f": {"argv": ["ls", "/proc/self/fd"]},
@@ -137,11 +132,11 @@ def test_a_command_inherits_no_descriptor_signal_or_secret(lite):
         daemon = lite.serve(pass_fds=[inherited.fileno()],
                             preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
     descriptors, signals, variables = (
-        log_of(lite, lite.await_end(daemon.trigger(name))["id"]) for name in "fse")
+        lite.log_of(lite.await_end(daemon.trigger(name))["id"]) for name in "fse")
     assert descriptors == ["0", "1", "2", "3"]  # The last is the listing's own.
     assert [int(line.split()[1], 16) for line in signals] == [0, 0]
     names = {line.split("=")[0] for line in variables}
-    assert "PATH" in names and not names & {"ADMIN", "SHORT", "GIVEN", "TIDEMARK_TOKEN"}
+    assert "PATH" in names and not names & {"ADMIN", "SHORT", "GIVEN", "COPY", "TIDEMARK_TOKEN"}
     assert {"JAVA_HOME=/opt/java", "DB_PASSWORD=***", "DB=mysql://me:***@db/x"} <= set(variables)
 
 
@@ -162,7 +157,7 @@ def test_kill_timeout_and_shutdown_end_a_child_that_ignores_term_before_the_run_
     assert daemon.wait() == 0
     for run in lite.runs():
         assert run["status"] == run["job"] and seconds_taken(run) >= 5
-        assert log_of(lite, run["id"]) == ["[processes that outlasted TERM were sent KILL]"]
+        assert lite.log_of(run["id"]) == ["[processes that outlasted TERM were sent KILL]"]
     assert not lite.alarms("run_ignores_stop")
 
 
@@ -177,7 +172,7 @@ def test_a_command_may_clean_up_on_term_even_if_it_was_stopped(lite):
     daemon.api("POST", f"/runs/{run_id}/kill")
     run = lite.await_end(run_id)
     assert (run["status"], run["message"]) == ("killed", "killed on request")
-    assert log_of(lite, run_id) == ["tidied"]
+    assert lite.log_of(run_id) == ["tidied"]
 
 
 def test_what_a_command_leaves_behind_is_ended_before_its_run(lite):
@@ -238,7 +233,7 @@ def test_recovery_ends_what_a_run_left_before_it_goes_again(tm, keeper_gets):
         tm.await_idle()
         assert (tm.statuses("long"), tm.statuses("once")) == (
             ["interrupted", "succeeded"], ["interrupted"])
-        assert set(log_of(tm, tm.runs("long")[1]["id"])) <= {"Z"}
+        assert set(tm.log_of(tm.runs("long")[1]["id"])) <= {"Z"}
         assert not living([keeper, *pids]) and stat_of(stranger.pid)[0] == "S"
     finally:
         stranger.kill()
@@ -301,5 +296,5 @@ def test_a_reload_adds_and_removes_handlers_and_spares_a_run_in_progress(lite):
     assert "old" not in handlers
     assert (handlers["new"]["description"], handlers["new"]["idempotent"]) == ("Newer", False)
     (lite.folder / "go").touch()
-    assert log_of(lite, lite.await_end(daemon.trigger("work"))["id"]) == ["new"]
+    assert lite.log_of(lite.await_end(daemon.trigger("work"))["id"]) == ["new"]
     assert lite.statuses() == ["succeeded", "succeeded"]

@@ -140,8 +140,8 @@ static int64_t shifted_monotonic_ms(UNUSED struct clock *clock) {
 }
 
 int main(int argc, char **argv) {
-    static const tide_module *const modules[] = {&generic_module, &taobao_module, &probe_module,
-                                                 NULL};
+    static const tide_module *const modules[] = {&tide_generic_module, &tide_taobao_module,
+                                                 &probe_module, NULL};
     const char *clock_file = getenv("PROBE_CLOCK");
     if (!clock_file)
         return tide_main(argc, argv, modules);

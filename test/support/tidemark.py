@@ -190,6 +190,10 @@ class Tidemark:
     def run(self, run_id: int) -> Row:
         return self.sql("SELECT * FROM job_log WHERE id = ?", run_id)[0]
 
+    def log_of(self, run_id: int) -> list[str]:
+        rows = self.sql("SELECT text FROM run_log WHERE run_id = ? ORDER BY line", run_id)
+        return [row["text"] for row in rows]
+
     def await_status(self, run_id: int, status: str) -> Row:
         return wait_for(lambda: (run := self.run(run_id))["status"] == status and run)
 

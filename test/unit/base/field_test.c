@@ -18,6 +18,8 @@ struct sample {
     json_t *extra;
     tide_list items;
     struct item first;
+    tide_list named;
+    tide_texts argv;
 };
 
 static const tide_field item_fields[] = {
@@ -36,6 +38,9 @@ static const tide_field sample_fields[] = {
     {TIDE_FIELD(struct sample, extra)},
     {TIDE_FIELD(struct sample, items), .table = TIDE_TABLE(struct item, item_fields)},
     {TIDE_SECTION_FIELD(struct sample, first, item_fields)},
+    {TIDE_FIELD(struct sample, named), .keyed_by = "id", .max = 2,
+     .table = TIDE_TABLE(struct item, item_fields)},
+    {TIDE_FIELD(struct sample, argv), .format = TIDE_ARGV},
     {0},
 };
 
@@ -87,4 +92,35 @@ TEST(an_error_never_shows_a_secret) {
         assert_null(parse(wrong[i], &err));
         assert_null(strstr(err.text, "hush"));
     }
+}
+
+TEST(the_keys_of_a_map_fill_a_field_of_its_entries_in_order) {
+    FIELDS struct sample *sample = NULL;
+    assert_succeeds(sample = parse("{\"named\": {\"9\": {\"key\": \"k\"}, \"3\": null}}", &err));
+    const struct item *items = sample->named.items;
+    assert_int_equal(sample->named.count, 2);
+    assert_string_equal(items[0].id, "9");
+    assert_string_equal(items[0].key, "k");
+    assert_string_equal(items[1].id, "3");
+    assert_null(items[1].key);
+}
+
+TEST(an_error_in_a_map_names_the_entry) {
+    assert_refused(parse("{\"named\": [{}]}", &err), "named: must hold names");
+    assert_refused(parse("{\"named\": {\"1\": 5}}", &err), "named.1: must hold keys and values");
+    assert_refused(parse("{\"named\": {\"1\": {\"id\": 2}}}", &err), "named.1: its key is its id");
+    assert_refused(parse("{\"named\": {\"1\": {}, \"2\": {\"kye\": 1}}}", &err),
+                   "named.2.kye: unknown key");
+    assert_refused(parse("{\"named\": {\"x\": {}}}", &err), "named.x.id: must be an id");
+    assert_refused(parse("{\"named\": {\"1\": {}, \"2\": {}, \"3\": {}}}", &err), "more than 2");
+}
+
+TEST(arguments_are_never_split_or_trimmed) {
+    FIELDS struct sample *sample = NULL;
+    assert_succeeds(sample = parse("{\"argv\": [\" a,b \", \"\"]}", &err));
+    assert_string_equal(sample->argv.items[0], " a,b ");
+    assert_string_equal(sample->argv.items[1], "");
+    assert_null(sample->argv.items[2]);
+    assert_refused(parse("{\"argv\": \"a,b\"}", &err), "argv: must be a list");
+    assert_refused(parse("{\"argv\": \"a b\"}", &err), "argv: must be a list");
 }
