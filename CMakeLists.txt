@@ -57,6 +57,8 @@ target_link_libraries(tidemark tide_app tide_jobs tide_demo)
 add_executable(tidemark-sandbox sandbox/main.c)
 target_link_libraries(tidemark-sandbox tide_sandbox)
 
+include(cmake/Install.cmake)
+
 if(TIDEMARK_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -13,3 +13,8 @@ endforeach()
 
 add_executable(tidemark-probe probe/main.c)
 target_link_libraries(tidemark-probe tide_app tide_jobs)
+
+# The tests build the example against an installation. This is for the warnings and the linter.
+add_library(example OBJECT ../examples/greeter.c)
+target_include_directories(example PRIVATE ${PROJECT_BINARY_DIR}/package)
+target_link_libraries(example PkgConfig::jansson)
