@@ -177,10 +177,9 @@ static bool is_swallowed(const yaml_event_t *scalar) {
            (scalar->data.scalar.anchor && scalar->data.scalar.length == 0);
 }
 
-/* In a list, `True` is an argument for a program, which must get it as it was spelt. */
-static bool is_capitalised_item(const struct reader *reader, const char *text) {
-    const struct buf *path = &reader->path;
-    return path->length > 0 && path->data[path->length - 1] == ']' && *text >= 'A' && *text <= 'Z';
+/* The one key known here: a program must get its `True` or `NULL` as it was spelt. */
+static bool is_capitalised_argument(const struct reader *reader, const char *text) {
+    return *text >= 'A' && *text <= 'Z' && strstr(buf_text(&reader->path), ".argv[");
 }
 
 static json_t *read_scalar(struct reader *reader) {
@@ -192,9 +191,9 @@ static json_t *read_scalar(struct reader *reader) {
     else if (is_swallowed(event))
         tide_fail(reader->err, TIDE_INVALID, "put a value that starts with ! or & in quotes");
     else
-        value = scalar_read(text,
-                            event->data.scalar.plain_implicit && !is_capitalised_item(reader, text),
-                            reader->err);
+        value = scalar_read(
+            text, event->data.scalar.plain_implicit && !is_capitalised_argument(reader, text),
+            reader->err);
     if (!value)
         tide_wrap(reader->err, "%s", buf_text(&reader->path));
     return value;

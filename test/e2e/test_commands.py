@@ -214,16 +214,17 @@ def test_recovery_ends_what_a_run_left_before_it_goes_again(tm, keeper_gets):
     again = "[ $TIDEMARK_ATTEMPT = 1 ] || { for p in $(cat pids-*); do " \
             "cut -d' ' -f3 /proc/$p/stat 2>/dev/null; done; exit 0; }"
     script = STUBBORN.replace("setsid", "") if keeper_gets == signal.SIGKILL else STUBBORN
-    tm.configure(commands={"it": shell(again + script, idempotent=True), "once": shell("sleep 120")},
+    tm.configure(commands={"it": shell(again + script, idempotent=True),
+                           "once": shell("sleep 120")},
                  jobs=[job("long"), job("once", "once")])
     daemon = tm.serve()
     tm.await_status(daemon.trigger("once"), "running")
     pids = await_pids(tm, daemon.trigger("long"))
     keeper = keeper_of(daemon, pids)
-    marks = [entry.split("=", 1) for entry in Path(f"/proc/{keeper}/environ").read_text().split("\0")
-             if entry.startswith("TIDEMARK_LINEAGE=")]
+    name, mark = Path(f"/proc/{keeper}/environ").read_text().split("\0")[0].split("=")
+    assert name == "TIDEMARK_LINEAGE"
     # As a service would be, which was asked to start something with the command's environment.
-    stranger = subprocess.Popen(["sleep", "120"], env={marks[0][0]: marks[0][1] + str(keeper)})
+    stranger = subprocess.Popen(["sleep", "120"], env={name: f"{mark}{keeper}"})
     try:
         daemon.signal(signal.SIGSTOP)
         os.kill(keeper, keeper_gets)

@@ -29,7 +29,8 @@ enum class pace { slow, quick };
 struct walk { const char *to; int64_t steps; pace how; };
 static const char *const paces[] = {"slow", "quick", nullptr};
 static const tide_field fields[] = {
-    {TIDE_FIELD(walk, to)}, {TIDE_FIELD(walk, steps)}, {TIDE_FIELD(walk, how), .choices = paces}, {}};
+    {TIDE_FIELD(walk, to)}, {TIDE_FIELD(walk, steps)}, {TIDE_FIELD(walk, how), .choices = paces},
+    {}};
 
 static bool go(tide_run *run, const void *params, tide_error *) {
     auto *given = static_cast<const walk *>(params);

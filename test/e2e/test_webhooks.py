@@ -37,7 +37,8 @@ class Receiver(Serving):
             def log_message(self, *_):
                 pass
 
-        self.url = f"http://127.0.0.1:{self.serve(ThreadingHTTPServer(('127.0.0.1', 0), Handler))}/do"
+        port = self.serve(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        self.url = f"http://127.0.0.1:{port}/do"
 
     def headers(self, name):
         return [call.headers[name] for call in self.calls]
@@ -173,7 +174,7 @@ def test_secrets_reach_the_receiver_and_nothing_else_though_it_quotes_them(lite,
     assert receiver.headers("Authorization") == ["Bearer in-a-header"]
     assert json.loads(lite.runs()[0]["result"])["reply"] == {"refused": ["***"] * 3}
     shown = str([done, lite.cli("check"), lite.cli("--json", "handlers", "list"),
-                 *(lite.sql(f"SELECT * FROM {table}") for table in ("job_log", "run_log", "alarm"))])
+                 *(lite.sql(f"SELECT * FROM {name}") for name in ("job_log", "run_log", "alarm"))])
     assert not [secret for secret in secrets if secret in shown]
 
 
