@@ -124,6 +124,10 @@ static void on_request(struct http_request *request, void *arg) {
     }
 }
 
+static size_t body_allowance(const struct http_request *head, void *api) {
+    return doors_body_allowance(((struct api *)api)->doors, head);
+}
+
 static bool generate_token(struct api *api, const tide_env *env, tide_error *err) {
     FREED char *path = mem_format("%s/token", env->settings->core->data_dir);
     struct digest fresh;
@@ -138,8 +142,10 @@ static bool generate_token(struct api *api, const tide_env *env, tide_error *err
 static bool listen_for_requests(struct api *api, uv_loop_t *loop, tide_error *err) {
     SCOPED(tide_env) env = env_open(api->host, api->module, NULL);
     const struct http_config *http = api_config_of(&env);
-    struct http_server_options options = {
-        .listen = http->listen, .on_request = on_request, .arg = api};
+    struct http_server_options options = {.listen = http->listen,
+                                          .on_request = on_request,
+                                          .body_allowance = body_allowance,
+                                          .arg = api};
     return (api_config_has_token(http) || generate_token(api, &env, err)) &&
            (api->handoff = handoff_new(loop, THREADS, err)) &&
            (api->doors = doors_open(loop, api->host, err)) &&

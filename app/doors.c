@@ -56,18 +56,32 @@ static void on_request(struct http_request *request, void *arg) {
     handoff_submit(entrance->doors->handoff, &visit->errand);
 }
 
-bool doors_take(struct doors *doors, struct http_request *request) {
+static struct entrance *find_claimant(struct doors *doors, const char *path) {
     for (size_t i = 0; i < doors->host->modules.count; i++) {
         const struct tide_door *door = doors->host->modules.all[i]->door;
         if (!door || !door->claims)
             continue;
         SCOPED(tide_env) env = env_open(doors->host, i, NULL);
-        if (door->claims(&env, request->path)) {
-            on_request(request, &doors->entrances[i]);
-            return true;
-        }
+        if (door->claims(&env, path))
+            return &doors->entrances[i];
     }
-    return false;
+    return NULL;
+}
+
+bool doors_take(struct doors *doors, struct http_request *request) {
+    struct entrance *entrance = find_claimant(doors, request->path);
+    if (entrance)
+        on_request(request, entrance);
+    return entrance != NULL;
+}
+
+size_t doors_body_allowance(struct doors *doors, const struct http_request *head) {
+    const struct entrance *entrance = find_claimant(doors, head->path);
+    if (!entrance)
+        return 0;
+    const struct tide_door *door = doors->host->modules.all[entrance->module]->door;
+    SCOPED(tide_env) env = env_open(doors->host, entrance->module, NULL);
+    return door->body_allowance ? door->body_allowance(&env, head) : 0;
 }
 
 static bool open_entrance(struct entrance *entrance, uv_loop_t *loop, tide_error *err) {

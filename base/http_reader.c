@@ -26,10 +26,20 @@ static int refuse_malformed(struct http_reader *reader, const char *reason) {
     return -1;
 }
 
-static int refuse_size(struct http_reader *reader, int status, const char *part, int limit) {
+static int refuse_size(struct http_reader *reader, int status, const char *part, size_t limit) {
     reader->refusal_status = status;
-    tide_fail(&reader->refusal, TIDE_TOO_LARGE, "the request's %s is over %d bytes", part, limit);
+    tide_fail(&reader->refusal, TIDE_TOO_LARGE, "the request's %s is over %zu bytes", part, limit);
     return -1;
+}
+
+static int check_body_length(struct http_reader *reader, uint64_t length) {
+    const struct http_server_options *options = reader->options;
+    size_t limit = HTTP_BODY_LIMIT;
+    if (length > limit && options->body_allowance) {
+        size_t allowance = options->body_allowance(&reader->request, options->arg);
+        limit = MAX(limit, allowance);
+    }
+    return length > limit ? refuse_size(reader, HTTP_STATUS_PAYLOAD_TOO_LARGE, "body", limit) : 0;
 }
 
 static int on_begin(llhttp_t *parser) {
@@ -67,8 +77,15 @@ static int on_head_end(llhttp_t *parser) {
         return refuse_malformed(reader, "only HTTP/1.0 and HTTP/1.1 are spoken");
     if (buf_text(&reader->target)[0] != '/')
         return refuse_malformed(reader, "the path must start with /");
-    if (parser->content_length > HTTP_BODY_LIMIT)
-        return refuse_size(reader, HTTP_STATUS_PAYLOAD_TOO_LARGE, "body", HTTP_BODY_LIMIT);
+    char *mark = strchr(reader->target.data, '?');
+    if (mark)
+        *mark = '\0';
+    reader->request = (struct http_request){.method = llhttp_method_name(parser->method),
+                                            .path = reader->target.data,
+                                            .query = mark ? mark + 1 : "",
+                                            .body = ""};
+    if (check_body_length(reader, parser->content_length) != 0)
+        return -1;
     bool is_current = parser->http_minor >= 1;
     const char *expect = http_header(&reader->request, "Expect");
     reader->expects_continue = is_current && expect && strcasecmp(expect, "100-continue") == 0;
@@ -78,24 +95,16 @@ static int on_head_end(llhttp_t *parser) {
 
 static int on_body(llhttp_t *parser, const char *bytes, size_t length) {
     struct http_reader *reader = reader_of(parser);
-    if (reader->body.length + length > HTTP_BODY_LIMIT)
-        return refuse_size(reader, HTTP_STATUS_PAYLOAD_TOO_LARGE, "body", HTTP_BODY_LIMIT);
+    if (check_body_length(reader, reader->body.length + length) != 0)
+        return -1;
     buf_add(&reader->body, bytes, length);
     return 0;
 }
 
 static int on_end(llhttp_t *parser) {
     struct http_reader *reader = reader_of(parser);
-    char *mark = strchr(reader->target.data, '?');
-    if (mark)
-        *mark = '\0';
-    reader->request = (struct http_request){
-        .method = llhttp_method_name(parser->method),
-        .path = reader->target.data,
-        .query = mark ? mark + 1 : "",
-        .body = buf_text(&reader->body),
-        .body_length = reader->body.length,
-    };
+    reader->request.body = buf_text(&reader->body);
+    reader->request.body_length = reader->body.length;
     reader->complete = true;
     return HPE_PAUSED; /* What follows belongs to the next request. */
 }
@@ -118,9 +127,9 @@ void http_reader_drop(struct http_reader *reader) {
     buf_drop(&reader->body);
 }
 
-void http_reader_reset(struct http_reader *reader) {
+void http_reader_reset(struct http_reader *reader, const struct http_server_options *options) {
     http_reader_drop(reader);
-    *reader = (struct http_reader){0};
+    *reader = (struct http_reader){.options = options};
     llhttp_init(&reader->parser, HTTP_REQUEST, &callbacks);
 }
 

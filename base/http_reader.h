@@ -8,7 +8,7 @@
 #include "base/http_server.h"
 
 struct http_reader {
-    struct http_request request; /* Filled once `complete`. */
+    struct http_request request; /* Its body is there once `complete`. */
     bool begun;
     bool expects_continue; /* The client holds its body back until it is told to go on. */
     bool complete;
@@ -17,6 +17,7 @@ struct http_reader {
     int refusal_status; /* Not 0 once the request is refused, for `refusal`. */
     tide_error refusal;
 
+    const struct http_server_options *options;
     llhttp_t parser;
     size_t head_length;
     bool head_ended;
@@ -26,7 +27,7 @@ struct http_reader {
 };
 
 /* Makes a zeroed or used reader ready for a request. It must not move afterwards. */
-void http_reader_reset(struct http_reader *reader);
+void http_reader_reset(struct http_reader *reader, const struct http_server_options *options);
 /* Returns how many bytes it took: all of them, unless the request is now complete or refused. */
 size_t http_reader_feed(struct http_reader *reader, const char *bytes, size_t length);
 void http_reader_drop(struct http_reader *reader);

@@ -152,7 +152,7 @@ static bool listen_to_client(struct connection *connection, enum phase phase) {
 }
 
 static void await_request(struct connection *connection) {
-    http_reader_reset(&connection->reader);
+    http_reader_reset(&connection->reader, &connection->server->options);
     SCOPED(buf) pipelined = connection->unread;
     connection->unread = (struct buf){0};
     if (listen_to_client(connection, IDLE) && pipelined.length > 0)
@@ -372,6 +372,7 @@ struct http_server *http_server_start(uv_loop_t *loop, const struct http_server_
     struct http_server *server = mem_alloc(sizeof *server);
     server->options = (struct http_server_options){
         .on_request = options->on_request,
+        .body_allowance = options->body_allowance,
         .arg = options->arg,
         .idle_ms = options->idle_ms ? options->idle_ms : DEFAULT_IDLE_MS,
         .request_ms = options->request_ms ? options->request_ms : DEFAULT_REQUEST_MS,

@@ -30,10 +30,15 @@ struct http_response {
     size_t body_length;
 };
 
+typedef size_t http_body_allowance(const struct http_request *head, void *arg);
+
 struct http_server_options {
     const char *listen; /* "127.0.0.1:8080", "localhost:8080" or "[::1]:8080"; port 0 picks one. */
     /* Must answer or abandon each request, now or later. */
     void (*on_request)(struct http_request *request, void *arg);
+    /* Optional. Asked only about a body past HTTP_BODY_LIMIT, as soon as that shows: the most that
+     * this request may have, or 0. Everything but the body can be read. */
+    http_body_allowance *body_allowance;
     void *arg;
     /* Zero takes the default. */
     int64_t idle_ms;    /* Between requests: 60 s. */

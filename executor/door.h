@@ -13,6 +13,8 @@ struct tide_door {
     void (*listening)(const tide_env *env, const char *url);
     /* A door on the API's port: whether this path is its. On the loop thread. */
     bool (*claims)(const tide_env *env, const char *path);
+    /* Optional, for such a door: as a server's `body_allowance`. On the loop thread. */
+    size_t (*body_allowance)(const tide_env *env, const struct http_request *head);
 
     /* Blocking code, on a thread that the API does not share. Returns a new reference. */
     json_t *(*answer)(const tide_env *env, const struct http_request *request);

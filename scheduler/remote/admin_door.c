@@ -11,6 +11,9 @@
 #include "scheduler/remote/roster.h"
 
 #define CONTEXT "/xxl-job-admin" /* The Java admin's default, which executors may still have. */
+/* An executor resends a refused batch for ever, and never splits it. The newest put 50 results in
+ * one, each with up to 50,000 characters, which JSON may spell with six bytes each. */
+enum { CALLBACK_LIMIT = 16 << 20 };
 
 /* "callback", for either form of its path. The API's own paths go deeper, and get NULL. */
 static const char *call_in(const char *path) {
@@ -35,6 +38,11 @@ static const char *token_to_expect(const struct xxl_config *config,
         if (groups[i].access_token && digest_same_secret(given, groups[i].access_token))
             return groups[i].access_token;
     return config->access_token;
+}
+
+static size_t body_allowance(const tide_env *env, const struct http_request *head) {
+    json_auto_t *refusal = xxl_screen(head, token_to_expect(xxl_config_of(env), head));
+    return !refusal && text_equal(call_in(head->path), "callback") ? CALLBACK_LIMIT : 0;
 }
 
 struct registration {
@@ -96,4 +104,5 @@ static json_t *answer(const tide_env *env, const struct http_request *request) {
                        : answer_registry(env, body, token, is_leaving);
 }
 
-const struct tide_door admin_door = {.claims = claims, .answer = answer};
+const struct tide_door admin_door = {
+    .claims = claims, .body_allowance = body_allowance, .answer = answer};
