@@ -180,6 +180,8 @@ static enum trouble find_trouble(struct execution *execution) {
     }
     if (execution->began_ms == NEVER_MS)
         return elapsed_ms > WORKER_PATIENCE_MS ? NO_WORKER : NO_TROUBLE;
+    if (execution->runner->is_remote && execution->runner->may_have_ended(execution))
+        return NO_TROUBLE;
     return execution->timeout_ms > 0 && elapsed_ms > execution->timeout_ms ? OVERTIME : NO_TROUBLE;
 }
 

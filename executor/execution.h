@@ -22,6 +22,8 @@ struct runner {
     bool (*count_places)(struct host *host, struct turn *turn, const struct run *run, size_t *count,
                          tide_error *err);
     void (*follow)(struct execution *execution, const struct run *run); /* After each commit. */
+    /* While it says so the timeout waits: a result that is late may be of a run that was not. */
+    bool (*may_have_ended)(const struct execution *execution);
     void (*tick)(struct execution *execution); /* On the loop thread, several times a second. */
     void (*release)(struct execution *execution);
 };

@@ -28,7 +28,8 @@ struct journal {
     struct agenda agenda; /* Its alarms stay until a turn has stored them. */
 
     atomic_bool starts_no_more; /* It has seen that it is closed, so no open turn is under way. */
-    bool doubts_clock;          /* The loop thread's. */
+    _Atomic int64_t recording_since_ms;
+    bool doubts_clock; /* The loop thread's. */
 
     pthread_mutex_t mutex;
     pthread_cond_t mailed, answered;
@@ -170,6 +171,8 @@ static bool is_failing(const struct journal *journal) {
 
 static void announce_health(struct journal *journal, const tide_error *failure) {
     bool fails = failure->code != TIDE_OK;
+    if (fails || is_failing(journal))
+        journal->recording_since_ms = clock_monotonic_ms(journal->host->clock);
     if (fails == is_failing(journal) || !journal->ledger.membership.has_joined)
         return;
     const char *node = journal->ledger.membership.self.node;
@@ -240,6 +243,7 @@ struct journal *journal_new(struct host *host, const struct journal_options *opt
     struct journal *journal = mem_alloc(sizeof *journal);
     journal->host = host;
     journal->role = options->role;
+    journal->recording_since_ms = clock_monotonic_ms(host->clock);
     sync_init(&journal->mutex, &journal->mailed);
     sync_init(NULL, &journal->answered);
 
@@ -324,6 +328,10 @@ json_t *journal_unsaved_alarms(struct journal *journal) {
     alarms_add_json(alarms, journal->agenda.alarms);
     alarms_add_json(alarms, journal->mail.alarms);
     return alarms;
+}
+
+int64_t journal_recording_since_ms(struct journal *journal) {
+    return journal->recording_since_ms;
 }
 
 bool journal_holds_lease(struct journal *journal) {

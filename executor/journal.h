@@ -72,6 +72,8 @@ json_t *journal_unsaved_alarms(struct journal *journal); /* See env_unsaved_alar
 /* Whether it can record runs now; if not, why. */
 bool journal_is_ready(struct journal *journal, tide_error *err);
 bool journal_holds_lease(struct journal *journal);
+/* Monotonic: its start, or the end of its last outage. What peers sent earlier may be missing. */
+int64_t journal_recording_since_ms(struct journal *journal);
 
 /* For the loop thread, several times a second: timeouts, and steps of the wall clock. */
 void journal_watch(struct journal *journal);

@@ -166,6 +166,7 @@ void turn_put_back(struct turn *turn, struct run *run, int64_t not_before_ms, co
     run->started_ms = NEVER_MS;
     run->not_before_ms = not_before_ms;
     mem_replace(&run->node, NULL);
+    mem_replace(&run->address, NULL);
     mem_replace(&run->message, why);
     move(turn, run, ON_PUT_BACK);
 }

@@ -1,8 +1,7 @@
 /* wire.h: what the two directions of xxl-job's protocol share. Any thread.
  *
  * Every call is a POST of JSON with a token in a header. Every reply has status 200 and an
- * envelope,
- * {"code", "msg"}, whose payload is under `content` up to version 3.2 and under `data` after. */
+ * envelope of "code" and "msg", whose payload is under `content` up to version 3.2, then `data`. */
 #pragma once
 
 #include <jansson.h>

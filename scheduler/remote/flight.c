@@ -39,7 +39,23 @@ static bool refuses_the_call(const struct xxl_reply *reply) {
                                      strcasestr(reply->message, "access token"));
 }
 
-bool flight_call(const struct flight *flight, const char *address, const char *path, json_t *body,
+/* A call that carries a run is seen through, since only its reply tells what became of that. So is
+ * the last for a log, which nobody will make again. */
+static bool call_unless_hung(struct flight *flight, const struct xxl_peer *peer, const char *path,
+                             const json_t *request, struct xxl_reply *reply, tide_error *err) {
+    struct hangs *hangs = &flight->tower->hangs;
+    bool carries_run = text_equal(path, "run") || text_equal(path, "trigger");
+    if (!hangs_begin_call(hangs, peer->url, carries_run))
+        return tide_fail(err, TIDE_TIMED_OUT, "calls to it are timing out");
+    struct cancel *cancel = carries_run || flight->report ? NULL : &flight->letting_go;
+    bool answered = xxl_call(peer, path, request, cancel, reply, err);
+    if (answered || err->code != TIDE_CANCELLED)
+        hangs_note(hangs, peer->url, !answered && err->code == TIDE_TIMED_OUT);
+    hangs_end_call(hangs, peer->url);
+    return answered;
+}
+
+bool flight_call(struct flight *flight, const char *address, const char *path, json_t *body,
                  struct xxl_reply *reply, tide_error *err) {
     json_auto_t *request = body;
     /* Not the run's own settings: it may last past a change of token. */
@@ -47,7 +63,7 @@ bool flight_call(const struct flight *flight, const char *address, const char *p
     const char *group = flight->target->executor;
     const char *token = xxl_token_of(xxl_config_of(&env), group);
     struct xxl_peer peer = {flight->tower->client, address, token ? token : "", group};
-    if (!xxl_call(&peer, path, request, NULL, reply, err))
+    if (!call_unless_hung(flight, &peer, path, request, reply, err))
         return false;
     reply->may_have_arrived = !refuses_the_call(reply);
     return reply->may_have_arrived || tide_fail(err, TIDE_FAILED, "%s", reply->message);
@@ -65,8 +81,12 @@ static void step(struct task *task) {
 
 static void tick(struct execution *execution) {
     struct flight *flight = execution->runner_state;
-    bool is_due = flight && (flight->has_news || execution->must_let_go ||
-                             flight_now_ms(flight) >= flight->next_step_ms);
+    if (!flight)
+        return;
+    if (execution->must_let_go)
+        cancel_raise(&flight->letting_go);
+    bool is_due =
+        flight->has_news || execution->must_let_go || flight_now_ms(flight) >= flight->next_step_ms;
     if (is_due && !atomic_exchange(&flight->is_stepping, true))
         pool_submit(execution->env.host->couriers, &execution->task);
 }
@@ -82,8 +102,15 @@ static void follow(struct execution *execution, const struct run *run) {
     struct flight *flight = execution->runner_state;
     if (!flight || !run->report || flight->report)
         return;
+    if (run->address) /* It has just been heard from, so its log is worth asking for. */
+        hangs_note(&flight->tower->hangs, run->address, false);
     flight->report = run_stored_json(run->report);
     hurry(execution);
+}
+
+static bool may_have_ended(const struct execution *execution) {
+    const struct flight *flight = execution->runner_state;
+    return flight && (flight->report || flight->may_have_ended);
 }
 
 static void start(struct execution *execution, const struct run *run) {
@@ -106,8 +133,12 @@ static void start(struct execution *execution, const struct run *run) {
                         .address = mem_strdup(run->address),
                         .sent_ms = execution->began_ms,
                         .is_sent = run->address != NULL,
+                        .how_it_went = "may have been given it",
+                        .may_have_ended = run->address != NULL,
+                        .began_ms = clock_monotonic_ms(host->clock),
                         .next_line = run->log_lines + 1,
                         .doubt_since_ms = NEVER_MS};
+    cancel_init(&flight->letting_go);
     execution->runner_state = flight;
     execution->task.run = step;
     follow(execution, run);
@@ -118,6 +149,7 @@ static void release(struct execution *execution) {
     struct flight *flight = execution->runner_state;
     if (!flight)
         return;
+    cancel_destroy(&flight->letting_go);
     field_free(flight->target);
     free(flight->address);
     json_decref(flight->report);
@@ -142,6 +174,7 @@ const struct runner flight_runner = {
     .is_remote = true,
     .count_places = count_places,
     .follow = follow,
+    .may_have_ended = may_have_ended,
     .tick = tick,
     .release = release,
 };

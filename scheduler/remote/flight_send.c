@@ -12,7 +12,7 @@
 #include "scheduler/remote/flight.h"
 #include "scheduler/remote/roster.h"
 
-/* After a start, a group that looks empty may only be waiting for its executors' next beat. */
+/* After a start or an outage, a group that looks empty may only be waiting for its next beat. */
 #define MUSTER_MS (ROSTER_BEAT_MS + 5 * SECOND_MS)
 #define AGAIN_MS SECOND_MS
 
@@ -25,7 +25,7 @@ static json_t *load_addresses(const struct flight *flight, tide_error *err) {
 }
 
 /* The first executor that is alive, or that is idle. */
-static bool ask_in_turn(const struct flight *flight, const json_t *addresses, size_t *index,
+static bool ask_in_turn(struct flight *flight, const json_t *addresses, size_t *index,
                         tide_error *err) {
     const char *path = flight->target->route == ROUTE_FAILOVER ? "beat" : "idleBeat";
     SCOPED(buf) answers = {0};
@@ -41,8 +41,7 @@ static bool ask_in_turn(const struct flight *flight, const json_t *addresses, si
                      flight->target->executor, buf_text(&answers));
 }
 
-static bool pick(const struct flight *flight, const json_t *addresses, size_t *index,
-                 tide_error *err) {
+static bool pick(struct flight *flight, const json_t *addresses, size_t *index, tide_error *err) {
     if (flight->target->route == ROUTE_FAILOVER || flight->target->route == ROUTE_BUSYOVER)
         return ask_in_turn(flight, addresses, index, err);
     LOCKED(&flight->tower->mutex);
@@ -54,7 +53,9 @@ static bool choose_address(struct flight *flight, tide_error *err) {
     tide_run *run = &flight->execution->handle;
     json_auto_t *addresses = load_addresses(flight, err);
     bool is_empty = json_array_size(addresses) == 0 || run->shard_count == 0;
-    if (!addresses || (is_empty && flight_now_ms(flight) - flight->tower->began_ms < MUSTER_MS))
+    int64_t since_ms = journal_recording_since_ms(run->env->host->journal);
+    bool is_mustering = flight_now_ms(flight) - since_ms < MUSTER_MS;
+    if (!addresses || (is_empty && (is_mustering || json_array_size(addresses) > 0)))
         tide_run_again(run, AGAIN_MS / SECOND_MS);
     if (addresses && is_empty)
         tide_fail(err, TIDE_FAILED, "no executor of \"%s\" has registered",
@@ -115,12 +116,26 @@ static json_t *make_request(const struct flight *flight, tide_error *err) {
     return script && add_script(request, script, err) ? json_incref(request) : NULL;
 }
 
+/* An executor kills by job id, and says of a job id whether it is busy. So it is never given two
+ * runs with one: of two jobs that share it, or two shards after its group has shrunk. */
+static const struct run *find_namesake(const struct flight *flight, const struct lanes *lanes) {
+    for (const struct run *run = lanes->by_id; run; run = run->hh.next)
+        if (run->address && run->target && text_equal(run->address, flight->address) &&
+            target_has_job_id(run->target, flight->target->job_id))
+            return run;
+    return NULL;
+}
+
 static bool note_address(struct turn *turn, void *arg, tide_error *err) {
     const struct flight *flight = arg;
     struct run *run = lanes_find_run(turn->lanes, flight->execution->handle.id);
     if (!run || run->status != RUN_RUNNING || run->owner != flight->execution->owner ||
         run->kill_reason)
         return tide_fail(err, TIDE_CONFLICT, "it is no longer this node's to send");
+    const struct run *namesake = find_namesake(flight, turn->lanes);
+    if (namesake)
+        return tide_fail(err, TIDE_BUSY, "run %" PRId64 ", which has the same xxl_id, is on %s",
+                         namesake->id, flight->address);
     mem_replace(&run->address, flight->address);
     run->started_ms = flight->sent_ms;
     turn_touch(turn, run);
@@ -141,7 +156,7 @@ static void note_path(const struct flight *flight, const char *path) {
 }
 
 /* A call to a path that does not exist has run nothing, so the other name is safe to try. */
-static bool post_run(const struct flight *flight, json_t *request, struct xxl_reply *reply,
+static bool post_run(struct flight *flight, json_t *request, struct xxl_reply *reply,
                      tide_error *err) {
     const char *path = known_path(flight);
     if (flight_call(flight, flight->address, path, json_incref(request), reply, err))
@@ -151,6 +166,11 @@ static bool post_run(const struct flight *flight, json_t *request, struct xxl_re
     path = text_equal(path, "run") ? "trigger" : "run";
     note_path(flight, path);
     return flight_call(flight, flight->address, path, json_incref(request), reply, err);
+}
+
+static enum flight_step go_on_shortly(struct flight *flight) {
+    flight->next_step_ms = flight_now_ms(flight) + AGAIN_MS;
+    return FLIGHT_GOES_ON;
 }
 
 static enum flight_step deliver(struct flight *flight, json_t *request) {
@@ -164,22 +184,43 @@ static enum flight_step deliver(struct flight *flight, json_t *request) {
         log_warning("run %" PRId64 " may or may not have reached %s, and is not sent again: %s",
                     flight->execution->handle.id, flight->address, err.text);
     flight->is_sent = true;
-    flight->is_unacknowledged = !answered;
-    flight->next_step_ms = flight_now_ms(flight) + AGAIN_MS;
-    return FLIGHT_GOES_ON;
+    flight->how_it_went = answered ? "was given it" : "never acknowledged it";
+    return go_on_shortly(flight);
+}
+
+/* A run sent to a hung executor might start at any later time, long after it was given up. */
+static bool is_still_hung(struct flight *flight, tide_error *err) {
+    SCOPED(xxl_reply) reply = {0};
+    return hangs_include(&flight->tower->hangs, flight->address) &&
+           !flight_call(flight, flight->address, "beat", json_object(), &reply, err) &&
+           err->code == TIDE_TIMED_OUT;
+}
+
+static bool commit_address(struct flight *flight, tide_error *err) {
+    struct journal *journal = flight->execution->env.host->journal;
+    return journal_call(journal, note_address, flight, err) &&
+           (journal_holds_lease(journal) ||
+            tide_fail(err, TIDE_UNAVAILABLE, "this node's lease ran out"));
 }
 
 enum flight_step flight_send(struct flight *flight) {
-    struct journal *journal = flight->execution->env.host->journal;
     tide_error err;
     if (flight_is_stopping(flight))
         return flight_conclude(flight, ON_INTERRUPT, "it was never sent");
     json_auto_t *request = make_request(flight, &err);
-    if (!request || (!flight->address && !choose_address(flight, &err)))
+    bool is_ready = request && (flight->address || choose_address(flight, &err));
+    bool is_hung = is_ready && is_still_hung(flight, &err);
+    if (flight->execution->must_let_go ||
+        (is_hung && flight_now_ms(flight) - flight->began_ms < FLIGHT_PATIENCE_MS))
+        return go_on_shortly(flight);
+    if (!is_ready)
         return flight_conclude(flight, ON_FAILURE, "%s", err.text);
-    /* If this fails it is tried again, until the crew stops the flight or lets it go. */
-    if (journal_call(journal, note_address, flight, &err) && journal_holds_lease(journal))
+    if (is_hung)
+        return flight_conclude(flight, ON_FAILURE, "it was not sent to %s: %s", flight->address,
+                               err.text);
+    if (commit_address(flight, &err))
         return deliver(flight, request);
-    flight->next_step_ms = flight_now_ms(flight) + AGAIN_MS;
-    return FLIGHT_GOES_ON;
+    /* Back to the queue, which also clears an address that a commit in doubt has left. */
+    tide_run_again(&flight->execution->handle, AGAIN_MS / SECOND_MS);
+    return flight_conclude(flight, ON_FAILURE, "not sent yet: %s", err.text);
 }

@@ -12,7 +12,7 @@
 static void *start(const tide_env *env) {
     struct tower *tower = mem_alloc(sizeof *tower);
     tower->client = http_client_new();
-    tower->began_ms = clock_monotonic_ms(env_clock(env));
+    hangs_init(&tower->hangs);
     tower->routing.random.state = (uint64_t)tide_now_ms(env);
     tower->trigger_speakers = json_object();
     sync_init(&tower->mutex, NULL);
@@ -23,6 +23,7 @@ static void *start(const tide_env *env) {
 static void stop(void *state) {
     struct tower *tower = state;
     http_client_free(tower->client);
+    hangs_destroy(&tower->hangs);
     routing_drop(&tower->routing);
     json_decref(tower->trigger_speakers);
     sync_destroy(&tower->mutex, NULL);

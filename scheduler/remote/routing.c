@@ -89,7 +89,8 @@ static json_t *choose_least(struct routing *routing, bool by_count, json_t *befo
 
 static void choose_by_memory(struct routing *routing, const struct target *target,
                              const json_t *addresses, size_t *index) {
-    FREED char *key = mem_format("%" PRId64 " %d", target->job_id, (int)target->route);
+    FREED char *key =
+        mem_format("%s %" PRId64 " %d", target->executor, target->job_id, (int)target->route);
     if (!routing->by_job)
         routing->by_job = json_object();
     json_t *before = json_object_get(routing->by_job, key);

@@ -1,5 +1,6 @@
 #include "scheduler/remote/target.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/field_parse.h"
@@ -18,6 +19,11 @@ char *target_write(const struct job *job) {
         json_pack("{ss ss sI sb}", "executor", job->executor, "route", route_names[job->route],
                   "job_id", (json_int_t)job->xxl_id, "is_script", job->is_script);
     return json_write(json);
+}
+
+bool target_has_job_id(const char *text, int64_t job_id) {
+    FREED char *member = mem_format("\"job_id\":%" PRId64 ",", job_id);
+    return strstr(text, member) != NULL;
 }
 
 struct target *target_read(const char *text, tide_error *err) {

@@ -9,21 +9,9 @@ from collections import Counter
 
 import pytest
 
-from support.executors import ADMIN, XXL_TOKEN, call_admin
-from support.tidemark import LIVE, ROOT, wait_for
+from support.executors import ADMIN, XXL_TOKEN, admin, call_admin, remote, seconds_until_ended
+from support.tidemark import ROOT, wait_for
 from support.timeline import assert_no_overlap
-
-
-def remote(name="job", **fields):
-    return {"name": name, "handler": "theirs", "executor": "app", **fields}
-
-
-def admin(tm, executors, *jobs, **xxl):
-    tm.configure(xxl={**ADMIN, **xxl}, jobs=list(jobs))
-    daemon = tm.serve()
-    for executor in executors:
-        assert executor.register(daemon) == {"code": 200}
-    return daemon
 
 
 def chosen(tm, daemon, executors, times, job="job"):
@@ -39,12 +27,6 @@ def pass_probes(clock, executor, count):
     for _ in range(count):
         asked = executor.count("/idleBeat")
         wait_for(lambda: clock.advance(1) or executor.count("/idleBeat") > asked)
-
-
-def seconds_until_ended(tm, clock, run_id):
-    began = clock.now()
-    wait_for(lambda: clock.advance(0.2) or tm.run(run_id)["status"] not in LIVE, 60)
-    return clock.now() - began
 
 
 def test_a_run_goes_to_a_registered_executor_and_its_log_and_result_come_back(tm, executors):

@@ -1,5 +1,6 @@
 """An xxl-job executor whose every move a test decides, for what real ones cannot be made to do."""
 
+import contextlib
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -8,7 +9,7 @@ from urllib.request import Request, urlopen
 
 import pytest
 
-from support.tidemark import Daemon, wait_for
+from support.tidemark import LIVE, Clock, Daemon, Tidemark, wait_for
 
 XXL_TOKEN = "xxl-token-for-the-tests"
 ADMIN = {"access_token": XXL_TOKEN, "accept_executors": True}
@@ -27,12 +28,17 @@ class Door(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         reply = self.server.executor.answer(self.path, body, self.headers)
         if reply is not None:
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
+            with contextlib.suppress(ConnectionError):  # After a hang, the caller has gone.
+                self.send_response(200)
+                self.end_headers()
+                self.wfile.write(json.dumps(reply).encode())
 
     def log_message(self, *args: Any) -> None:
         pass
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 1024
 
 
 class Executor:
@@ -41,16 +47,23 @@ class Executor:
         self.run_path = "/run"
         self.run_reply: Any = {"code": 200}  # None hangs up, having taken the run.
         self.reports_to: Daemon | None = None  # Then each run succeeds before it is acknowledged.
+        self.replies: dict[str, Any] = {}  # By path, in place of what it would do and say.
+        self.awake = threading.Event()  # While this is clear it hangs, holding each call.
+        self.awake.set()
+        self.held: list[str] = []
         self.calls: list[tuple[str, Any]] = []
         self.runs: list[Any] = []
         self.busy: set[int] = set()
         self.logs: dict[int, list[str]] = {}
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Door)
+        self.server = Server(("127.0.0.1", 0), Door)
         self.server.executor = self
         self.address = f"http://127.0.0.1:{self.server.server_port}/"
         threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
 
     def answer(self, path: str, body: Any, headers: Any) -> Any:
+        if not self.awake.is_set():
+            self.held.append(path)
+            self.awake.wait()
         try:
             if headers["XXL-JOB-ACCESS-TOKEN"] != self.token:
                 return {"code": 500, "msg": "The access token is wrong."}
@@ -59,6 +72,8 @@ class Executor:
             self.calls.append((path, body))
 
     def perform(self, path: str, body: Any) -> Any:
+        if path in self.replies:
+            return self.replies[path]
         if path == self.run_path:
             return self.take(body)
         if path == "/log":
@@ -96,8 +111,27 @@ class Executor:
         assert call_admin(daemon, "callback", [result], self.token) == {"code": 200}
 
     def close(self) -> None:
+        self.awake.set()
         self.server.shutdown()
         self.server.server_close()
+
+
+def remote(name: str = "job", **fields: Any) -> dict[str, Any]:
+    return {"name": name, "handler": "theirs", "executor": "app", **fields}
+
+
+def admin(tm: Tidemark, executors: list[Executor], *jobs: Any, **xxl: Any) -> Daemon:
+    tm.configure(xxl={**ADMIN, **xxl}, jobs=list(jobs))
+    daemon = tm.serve()
+    for executor in executors:
+        assert executor.register(daemon) == {"code": 200}
+    return daemon
+
+
+def seconds_until_ended(tm: Tidemark, clock: Clock, run_id: int) -> float:
+    began = clock.now()
+    wait_for(lambda: clock.advance(0.2) or tm.run(run_id)["status"] not in LIVE, 60)
+    return clock.now() - began
 
 
 @pytest.fixture
