@@ -5,7 +5,9 @@
 #include <stdbool.h>
 
 enum field { SECOND, MINUTE, HOUR, DAY, MONTH, WEEKDAY, YEAR, FIELD_COUNT };
-enum { NAME_LENGTH = 3 };
+enum { NAME_LENGTH = 3, LARGEST_FROM_LAST = 30, LARGEST_WEEK = 5 };
+/* Quartz's own codes for `*` and `?`, which it also takes from the user. */
+enum { QUARTZ_ALL = 99, QUARTZ_UNSET = 98 };
 
 struct field_rule {
     const char *name;

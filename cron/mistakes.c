@@ -9,9 +9,7 @@
 #include "base/scan.h"
 #include "cron/reading.h"
 
-/* Quartz's own codes for `*` and `?`, which it also takes from the user. */
-enum { QUARTZ_ALL = 99, QUARTZ_UNSET = 98 };
-enum { MONDAY = 2, FRIDAY = 6, LARGEST_FROM_LAST = 30, LARGEST_WEEK = 5 };
+enum { MONDAY = 2, FRIDAY = 6 };
 
 /* Fails with `format` as the end of a sentence that begins with the item. */
 TIDE_PRINTF(3)

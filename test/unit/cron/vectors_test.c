@@ -1,6 +1,8 @@
 /* Answers recorded from Quartz. A row is: expression, zone, after, and the next five fires. */
 #include <string.h>
 
+#include "base/text.h"
+#include "cron/rewrite.h"
 #include "test/unit/cron/support.h"
 
 static void assert_row(char *row) {
@@ -17,6 +19,13 @@ static void assert_row(char *row) {
     FREED char *answer = cron ? fires_text(cron, zone, after_ms, 5) : mem_strdup("invalid");
     if (strcmp(answer, expected) != 0)
         fail_msg("%s gives %s, not %s. %s", expression, answer, expected, err.text);
+
+    /* No row is one that Quartz misreads, so an import changes none and rescues none. */
+    json_auto_t *notes = json_array();
+    FREED char *imported = cron_rewrite(expression, QUARTZ_NEW, notes, &err);
+    FREED char *trimmed = cron ? text_trimmed(expression) : NULL;
+    if (!text_equal(imported, trimmed))
+        fail_msg("%s is imported as %s", expression, imported ? imported : "nothing");
 }
 
 static int count_rows_checked(const char *name) {
