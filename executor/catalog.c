@@ -97,6 +97,9 @@ static bool add_alias(tide_catalog *catalog, const struct alias *alias, tide_err
     const struct offer *target = catalog_find(catalog, ours, err);
     if (!target)
         return tide_wrap(err, "handler");
+    if (!text_equal(target->name, target->handler.name)) /* Its renames would not follow. */
+        return tide_fail(err, TIDE_INVALID, "handler: \"%s\" is an alias itself; write \"%s\"",
+                         ours, target->handler.name);
     if (!check_renames(alias, &target->handler, err))
         return false;
     struct offer offer = {alias->name, target->handler, target->module, alias};

@@ -150,8 +150,10 @@ static json_t *describe_handler(const struct offer *offer) {
     json_put(json, "description", json_text(offer->handler.description));
     json_put(json, "idempotent", json_boolean(offer->handler.idempotent));
     json_put(json, "params", field_describe(offer->handler.params.fields));
-    if (offer->alias)
-        json_put(json, "alias_of", json_text(offer->handler.name));
+    const struct alias *alias = offer->alias;
+    json_put(json, "alias_of", json_text(alias ? offer->handler.name : NULL));
+    json_put(json, "renames", alias && alias->params ? json_deep_copy(alias->params) : json_null());
+    json_put(json, "text", json_text(alias ? alias->text : NULL));
     return json;
 }
 
@@ -212,7 +214,7 @@ static const tide_operation operations[] = {
      .route = "GET /api/v1/handlers",
      .role = TIDE_VIEWER,
      .help = "Show the handlers; `run HANDLER --help` gives one's parameters",
-     .columns = "handlers: name idempotent description",
+     .columns = "handlers: name alias_of idempotent description",
      .run = list_handlers},
     {0},
 };
