@@ -22,12 +22,12 @@
 #include "scheduler/override_operations.h"
 #include "scheduler/remote/remote.h"
 #include "scheduler/scheduler.h"
+#include "scheduler/transfer/transfer.h"
 
 /* In the order in which they apply the file: a reload that the API refuses changes no job. */
 static const tide_module *const core_modules[] = {
-    &api_module,          &scheduler_module, &override_module,
-    &executor_module,     &alarms_module,    &xxl_module,
-    &xxl_registry_module, &remote_module,    NULL};
+    &api_module, &scheduler_module,    &override_module, &executor_module, &alarms_module,
+    &xxl_module, &xxl_registry_module, &remote_module,   &transfer_module, NULL};
 static const struct command *const core_commands[] = {
     &serve_command,  &run_command, &check_command, &migrate_command, &cron_next_command,
     &follow_command, NULL};

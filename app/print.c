@@ -68,6 +68,16 @@ static void print_table(const json_t *reply, const char *columns) {
     print_grid(rows);
 }
 
+static void print_tables(const json_t *reply, const char *columns) {
+    FREED char *all = mem_strdup(columns);
+    for (char *rest = all, *one; (one = strsep(&rest, ";"));) {
+        if (one != all)
+            printf("\n");
+        (void)fflush(stdout); /* Keeps the order with standard error. */
+        print_table(reply, one + strspn(one, " "));
+    }
+}
+
 static void print_members(json_t *reply) {
     json_auto_t *rows = json_array();
     const char *key = NULL;
@@ -93,10 +103,12 @@ void print_reply(json_t *reply, const char *columns, bool as_json) {
         printf("%s\n", text);
         return;
     }
-    if (columns)
-        print_table(reply, columns);
-    else
+    if (!columns)
         print_members(reply);
+    else if (strchr(columns, ':'))
+        print_tables(reply, columns);
+    else
+        printf("%s", json_get_text(reply, columns));
     if (columns && json_get_text(reply, "summary"))
         printf("%s\n", json_get_text(reply, "summary"));
     print_warnings(reply);

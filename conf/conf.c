@@ -22,7 +22,7 @@ static bool read_file(struct conf *conf, tide_error *err) {
         return false;
     conf->path = mem_format("%s/%s", conf->folder, basename(conf->name));
     size_t line = 0;
-    conf->root = yaml_json_read(&conf->text, &line, err);
+    conf->root = yaml_json_read(&conf->text, YAML_FROM_CONFIGURATION, &line, err);
     return conf->root || tide_wrap(err, "%s:%zu", conf->name, line);
 }
 

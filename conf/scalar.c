@@ -29,7 +29,7 @@ static bool add_variable(struct buf *out, const char *inside, tide_error *err) {
     return true;
 }
 
-static json_t *read_text(const char *text, tide_error *err) {
+static json_t *read_text(const char *text, bool sealed, tide_error *err) {
     SCOPED(buf) out = {0};
     for (const char *open; (open = strstr(text, "${"));) {
         bool is_escaped = open > text && open[-1] == '$';
@@ -38,6 +38,11 @@ static json_t *read_text(const char *text, tide_error *err) {
         if (is_escaped) {
             buf_add_char(&out, '{');
             continue;
+        }
+        if (sealed) {
+            tide_fail(err, TIDE_INVALID,
+                      "the environment is not read here; write $${ for a plain ${");
+            return NULL;
         }
         const char *close = strchr(text, '}');
         FREED char *inside = mem_strndup(text, close ? (size_t)(close - text) : 0);
@@ -57,13 +62,13 @@ static json_t *read_exact_number(const char *text) {
     return text_equal(written, text) ? json_incref(number) : NULL;
 }
 
-json_t *scalar_read(const char *text, bool plain, tide_error *err) {
+json_t *scalar_read(const char *text, bool plain, bool sealed, tide_error *err) {
     if (!plain)
-        return read_text(text, err);
+        return read_text(text, sealed, err);
     if (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0)
         return json_null();
     if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
         return json_boolean(strcasecmp(text, "true") == 0);
     json_t *number = read_exact_number(text);
-    return number ? number : read_text(text, err);
+    return number ? number : read_text(text, sealed, err);
 }

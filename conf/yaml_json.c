@@ -12,6 +12,7 @@ enum { VALUE_LIMIT = 4000000 };
 
 struct reader {
     const struct buf *text;
+    bool sealed;
     yaml_parser_t parser;
     yaml_event_t event; /* The one in hand. */
     json_t *anchors;    /* Name -> [value, how many values that is]. */
@@ -193,7 +194,7 @@ static json_t *read_scalar(struct reader *reader) {
     else
         value = scalar_read(
             text, event->data.scalar.plain_implicit && !is_capitalised_argument(reader, text),
-            reader->err);
+            reader->sealed, reader->err);
     if (!value)
         tide_wrap(reader->err, "%s", buf_text(&reader->path));
     return value;
@@ -268,8 +269,9 @@ static json_t *read_stream(struct reader *reader) {
     return json_incref(root);
 }
 
-json_t *yaml_json_read(const struct buf *text, size_t *line, tide_error *err) {
-    SCOPED(reader) reader = {.text = text, .err = err};
+json_t *yaml_json_read(const struct buf *text, enum yaml_origin origin, size_t *line,
+                       tide_error *err) {
+    SCOPED(reader) reader = {.text = text, .sealed = origin == YAML_FROM_REQUEST, .err = err};
     json_t *root = read_stream(&reader);
     *line = reader.line;
     return root;

@@ -1,5 +1,7 @@
 #include "scheduler/chain.h"
 
+#include <inttypes.h>
+
 #include "base/buf.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -52,9 +54,10 @@ bool chain_advance(const struct job *follower, const struct run *succeeded, stru
     return !run_is_live(run) || mark(turn->db, follower, day, follower->name, marked, err);
 }
 
-/* "after" has every job; "children" has only those that have had any. */
+/* "after" has every job; "children" has only those that have had any. "identity" has what executors
+ * know a job by, and "claims" the jobs that have had each identity. */
 json_t *chain_new(void) {
-    return json_pack("{s{} s{}}", "after", "children");
+    return json_pack("{s{} s{} s{} s{}}", "after", "children", "identity", "claims");
 }
 
 static json_t *named_by(const json_t *graph, const char *relation, const char *name) {
@@ -68,16 +71,33 @@ static void set_links(json_t *graph, const char *name, json_t *after, json_t *ch
                  children ? json_incref(children) : json_null());
 }
 
+static void set_identity(json_t *graph, const struct job *job) {
+    bool has_one = job->executor && job->xxl_id > 0 && job->xxl_id < JOB_OWN_XXL_IDS;
+    FREED char *identity =
+        has_one ? mem_format("%" PRId64 " %s", job->xxl_id, job->executor) : NULL;
+    if (identity || named_by(graph, "identity", job->name))
+        json_put(json_object_get(graph, "identity"), job->name, json_text(identity));
+    if (identity && !named_by(graph, "claims", identity))
+        json_put(json_object_get(graph, "claims"), identity, json_array());
+    if (identity)
+        json_push(named_by(graph, "claims", identity), json_text(job->name));
+}
+
 void chain_add(json_t *graph, const struct job *job) {
     set_links(graph, job->name, job->after, job->children);
+    set_identity(graph, job);
 }
 
 void chain_add_row(json_t *graph, const struct job_row *row) {
     tide_error unreadable; /* Then it has no links. */
-    bool has_links =
-        json_object_get(row->definition, "after") || json_object_get(row->definition, "children");
+    bool has_links = json_object_get(row->definition, "after") ||
+                     json_object_get(row->definition, "children") ||
+                     json_object_get(row->definition, "xxl_id");
     SCOPED(job) *job = has_links ? job_row_parse(row, &unreadable) : NULL;
-    set_links(graph, row->name, job ? job->after : NULL, job ? job->children : NULL);
+    if (job)
+        chain_add(graph, job);
+    else
+        set_links(graph, row->name, NULL, NULL);
 }
 
 bool chain_has(const json_t *graph, const char *name) {
@@ -133,7 +153,22 @@ static bool check_relation(const json_t *graph, const char *relation, const char
                      name);
 }
 
+static bool check_identity(const json_t *graph, const char *name, tide_error *err) {
+    json_t *identity = named_by(graph, "identity", name);
+    json_t *claims =
+        json_is_string(identity) ? named_by(graph, "claims", json_string_value(identity)) : NULL;
+    for (size_t i = 0; i < json_array_size(claims); i++) {
+        const char *other = json_string_value(json_array_get(claims, i));
+        if (!text_equal(other, name) && json_equal(named_by(graph, "identity", other), identity))
+            return tide_fail(err, TIDE_INVALID,
+                             "xxl_id: \"%s\" has the same one on the same executors, where each "
+                             "would kill the other's runs",
+                             other);
+    }
+    return true;
+}
+
 bool chain_check(const json_t *graph, const char *name, tide_error *err) {
-    return check_relation(graph, "after", name, err) &&
+    return check_identity(graph, name, err) && check_relation(graph, "after", name, err) &&
            check_relation(graph, "children", name, err);
 }

@@ -1,5 +1,6 @@
 #include "scheduler/job_edit.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/calendar.h"
@@ -9,34 +10,40 @@
 #include "executor/env.h"
 #include "scheduler/chain.h"
 
-static struct job *check_in_zone(const tide_env *env, json_t *definition, const struct zone *zone,
-                                 tide_error *err) {
-    SCOPED(job) *job = job_new(definition, zone, err);
-    if (!job)
-        return NULL;
+bool job_edit_can_run(const tide_env *env, const struct job *job, tide_error *err) {
     FREED char *params = job_accept_params(job, env, NULL, err);
-    return params ? TAKE(job) : NULL;
-}
-
-struct job *job_edit_check(const tide_env *env, json_t *definition, tide_error *err) {
-    return check_in_zone(env, definition, env_zone(env), err);
+    return params != NULL;
 }
 
 struct job *job_edit_check_row(const tide_env *env, const struct job_row *row, json_t *override,
                                tide_error *err) {
-    const struct zone *zone = zone_get(row->default_zone, err);
-    json_auto_t *definition = job_definition_overridden(row->definition, override);
-    return zone ? check_in_zone(env, definition, zone, err) : NULL;
+    SCOPED(job) *job = job_row_parse_with(row, override, err);
+    return job && job_edit_can_run(env, job, err) ? TAKE(job) : NULL;
 }
 
-/* A job can always be paused, even one whose handler has gone. */
+static bool changes_any(const struct job_edit *edit, const char *keys) {
+    bool changes = false;
+    for (char *key; (key = text_next_word(&keys)); free(key))
+        changes |= json_object_get(edit->changes, key) != NULL;
+    return changes;
+}
+
+/* A job can always be paused, even one whose handler has gone, and an imported one may come before
+ * its handler or script does. Either is checked when it is resumed. */
+static bool may_wait(const struct job_edit *edit, const struct job *job) {
+    return job->paused && (edit->is_in_batch || (edit->is_from_file && job->xxl_id) ||
+                           !changes_any(edit, "handler script executor params"));
+}
+
 static struct job *check_edit(const struct job_edit *edit, json_t *definition,
                               const struct zone *zone, tide_error *err) {
-    bool keeps_handler =
-        !json_object_get(edit->changes, "handler") && !json_object_get(edit->changes, "params");
-    if (keeps_handler && json_is_true(json_object_get(edit->changes, "paused")))
-        return job_new(definition, zone, err);
-    return check_in_zone(edit->env, definition, zone, err);
+    SCOPED(job) *job = job_new(definition, zone, err);
+    return job && (may_wait(edit, job) || job_edit_can_run(edit->env, job, err)) ? TAKE(job) : NULL;
+}
+
+/* Whether it is one of a list that says what the jobs are to be. */
+static bool is_listed(const struct job_edit *edit) {
+    return edit->is_from_file || edit->is_in_batch;
 }
 
 /* The timetable starts a fixed delay once it sees that no run of the job is left. */
@@ -47,11 +54,22 @@ static void restart(const struct job *job, struct job_cursor *cursor, int64_t af
     cursor->next_due_ms = is_delayed ? NEVER_MS : fire_first_due_ms(job, cursor, after_ms);
 }
 
+/* Moves a fixed rate to the first time after `after_ms` that is whole periods from `beat_ms`. */
+static void fall_in_step(const struct job *job, struct job_cursor *cursor, int64_t beat_ms,
+                         int64_t after_ms) {
+    if (job->paused || job->schedule.kind != TRIGGER_FIXED_RATE)
+        return;
+    if (cursor->last_due_ms != NEVER_MS)
+        after_ms = MAX(after_ms, cursor->last_due_ms);
+    int64_t passed = floor_div(after_ms - beat_ms, job->schedule.interval_ms) + 1;
+    cursor->next_due_ms = beat_ms + passed * job->schedule.interval_ms;
+}
+
 static bool reschedule(const struct job_edit *edit, const struct job *old, const struct job *job,
                        struct job_cursor *cursor, struct turn *turn, tide_error *err) {
     if (edit->resets && cursor->next_due_ms > turn->now_ms)
         *cursor = (struct job_cursor){NEVER_MS, NEVER_MS, cursor->resets + 1};
-    if (!edit->is_from_file && job->schedule.exists && !job->paused &&
+    if (!is_listed(edit) && job->schedule.exists && !job->paused &&
         fire_first_due_ms(job, cursor, turn->now_ms) == NEVER_MS) {
         FREED char *text = schedule_text(&job->schedule);
         return tide_fail(err, TIDE_INVALID, "the schedule \"%s\" has no fire to come", text);
@@ -59,6 +77,8 @@ static bool reschedule(const struct job_edit *edit, const struct job *old, const
     if (old)
         fire_abandon_overdue(old, cursor, turn->now_ms, turn);
     restart(job, cursor, turn->now_ms, turn);
+    if (edit->in_step_with.given)
+        fall_in_step(job, cursor, edit->in_step_with.ms, turn->now_ms);
     return true;
 }
 
@@ -75,30 +95,42 @@ static bool check_chain(const struct job *job, struct db *db, tide_error *err) {
     return chain_check(graph, job->name, err);
 }
 
+/* An edit of `paused` outranks the override's. */
+static json_t *override_after(const struct job_edit *edit, const struct job_row *row) {
+    json_t *override = row->override ? json_copy(row->override) : NULL;
+    json_t *paused = json_object_get(edit->changes, "paused");
+    if (override && paused)
+        json_put(override, "paused", json_incref(paused));
+    return override;
+}
+
 /* The job that the edit leaves in force. It must be sound both with its override and after it. */
 static struct job *check_whole(const struct job_edit *edit, const struct job_row *row,
                                json_t *definition, const struct zone *zone, struct db *db,
                                tide_error *err) {
     SCOPED(job) *usual = check_edit(edit, definition, zone, err);
-    /* The file's chains are checked together, since a job may come before its parents. */
-    bool changes_chain = !edit->is_from_file && (json_object_get(edit->changes, "after") ||
-                                                 json_object_get(edit->changes, "children"));
+    bool changes_chain = !is_listed(edit) && changes_any(edit, "after children executor xxl_id");
     if (!usual || (changes_chain && !check_chain(usual, db, err)))
         return NULL;
     if (!row->override)
         return TAKE(usual);
-    json_auto_t *overridden = job_definition_overridden(definition, row->override);
+    json_auto_t *override = override_after(edit, row);
+    json_auto_t *overridden = job_definition_overridden(definition, override);
     struct job *job = check_edit(edit, overridden, zone, err);
     if (!job)
         tide_fail(err, err->code, "%s, with the active override", err->text);
     return job;
 }
 
-struct job *job_edit_try_from_file(const tide_env *env, const struct job_row *row, json_t *changes,
-                                   tide_error *err) {
-    json_auto_t *definition = job_definition_changed(row->definition, changes);
-    struct job_edit edit = {.env = env, .changes = changes, .is_from_file = true};
-    return check_whole(&edit, row, definition, env_zone(env), NULL, err);
+struct job *job_edit_try(const struct job_edit *edit, const struct job_row *row, tide_error *err) {
+    assert(is_listed(edit));
+    json_auto_t *definition = job_definition_changed(row->definition, edit->changes);
+    return check_whole(edit, row, definition, env_zone(edit->env), NULL, err);
+}
+
+struct job *job_edit_check_entry(const tide_env *env, json_t *entry, tide_error *err) {
+    struct job_edit edit = {.env = env, .changes = entry, .is_from_file = true};
+    return check_edit(&edit, entry, env_zone(env), err);
 }
 
 /* A due time that still holds is kept: working it out again could lose it in a repeated hour. */
@@ -114,10 +146,8 @@ bool job_edit_apply(const struct job_edit *edit, struct job_row *row, struct tur
                     tide_error *err) {
     tide_error unreadable; /* Then its schedule is simply replaced. */
     SCOPED(job) *old = row->id ? job_row_parse(row, &unreadable) : NULL;
-    if (row->override && json_object_get(edit->changes, "paused")) /* It outranks an override. */
-        json_put(row->override, "paused", json_incref(json_object_get(edit->changes, "paused")));
     json_auto_t *definition = job_definition_changed(row->definition, edit->changes);
-    bool keeps_zone = row->id && !edit->is_from_file;
+    bool keeps_zone = row->id && !is_listed(edit);
     const struct zone *zone = keeps_zone ? zone_get(row->default_zone, err) : env_zone(edit->env);
     SCOPED(job) *job = zone ? check_whole(edit, row, definition, zone, turn->db, err) : NULL;
     if (!job || ((edit->resets || !has_same_times(old, job)) &&
@@ -128,6 +158,9 @@ bool job_edit_apply(const struct job_edit *edit, struct job_row *row, struct tur
     if (!row->name)
         row->name = mem_strdup(job->name);
     mem_replace(&row->default_zone, zone_name(zone));
+    json_t *override = override_after(edit, row);
+    json_decref(row->override);
+    row->override = override;
     json_auto_t *before = row->definition;
     row->definition = json_incref(definition);
     row->version++;
@@ -152,16 +185,6 @@ static void fire_overdue(const struct job *old, const struct job *job, const str
         fire_due(&bridge, cursor, at_ms - 1, turn);
 }
 
-/* A fixed rate goes back to the times that it had before the override. */
-static void restore_phase(const struct job *job, struct job_row *row, int64_t at_ms) {
-    if (job->paused || job->schedule.kind != TRIGGER_FIXED_RATE || row->usual_due_ms == NEVER_MS)
-        return;
-    int64_t last_ms = row->cursor.last_due_ms;
-    int64_t after_ms = last_ms == NEVER_MS ? at_ms - 1 : MAX(at_ms - 1, last_ms);
-    int64_t passed = floor_div(after_ms - row->usual_due_ms, job->schedule.interval_ms) + 1;
-    row->cursor.next_due_ms = row->usual_due_ms + passed * job->schedule.interval_ms;
-}
-
 static void change_over(const struct job *old, const struct job *job, bool starts,
                         struct job_row *row, int64_t at_ms, struct turn *turn) {
     bool keeps_times = has_same_times(old, job);
@@ -173,8 +196,9 @@ static void change_over(const struct job *old, const struct job *job, bool start
         row->usual_due_ms = row->cursor.next_due_ms;
     if (!keeps_times)
         restart(job, &row->cursor, at_ms - 1, turn);
-    if (!keeps_times && !starts)
-        restore_phase(job, row, at_ms);
+    /* A fixed rate goes back to the times that it had before the override. */
+    if (!keeps_times && !starts && row->usual_due_ms != NEVER_MS)
+        fall_in_step(job, &row->cursor, row->usual_due_ms, at_ms - 1);
 }
 
 bool job_edit_override(struct job_row *row, json_t *override, int64_t at_ms, struct turn *turn,

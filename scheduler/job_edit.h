@@ -4,27 +4,32 @@
 #include "executor/host.h"
 #include "scheduler/job_store.h"
 
-/* The job that `definition` makes, if its handler takes its parameters. Pure. */
-struct job *job_edit_check(const tide_env *env, json_t *definition, tide_error *err);
+/* Whether its handler or script exists, and takes its parameters. Pure. */
+bool job_edit_can_run(const tide_env *env, const struct job *job, tide_error *err);
 
-/* The same for a stored job under `override`, which may be NULL. Pure. */
+/* The job that an entry of the file makes, if it is sound by itself. Pure. */
+struct job *job_edit_check_entry(const tide_env *env, json_t *entry, tide_error *err);
+
+/* A stored job under `override`, which may be NULL, if it can run. Pure. */
 struct job *job_edit_check_row(const tide_env *env, const struct job_row *row, json_t *override,
                                tide_error *err);
-
-/* The job that the file's `changes` would leave in force, over an operator's edits and the active
- * override. Pure. */
-struct job *job_edit_try_from_file(const tide_env *env, const struct job_row *row, json_t *changes,
-                                   tide_error *err);
 
 struct job_edit {
     const tide_env *env;
     json_t *changes;
     /* The file brings its zone with it, whereas a command, which may have been given other
-     * settings, leaves a job in the zone that it had. And a file's schedule may have no fire to
-     * come, since a date that has passed must not keep the daemon from starting. */
+     * settings, leaves a job in the zone that it had. A file's schedule may have no fire to come,
+     * since a date that has passed must not keep the daemon from starting. And its chains are for
+     * the caller to check together, since a job may come before its parents. */
     bool is_from_file;
-    bool resets; /* Forget how far the job had got, and start from now. */
+    bool is_in_batch;       /* All of that too, and a paused job need not be able to run yet. */
+    bool resets;            /* Forget how far the job had got, and start from now. */
+    tide_time in_step_with; /* A fixed rate that starts now keeps this due time's phase. */
 };
+
+/* The job that an edit from the file or a batch would leave in force, over an operator's edits and
+ * the active override. After this, only the database can refuse it. Pure. */
+struct job *job_edit_try(const struct job_edit *edit, const struct job_row *row, tide_error *err);
 
 /* Applies the edit to `row`, which may be new, and stores it. A refusal changes nothing in the
  * store. Journal thread only. */

@@ -52,7 +52,7 @@ bool job_file_validate(const tide_env *env, tide_error *err) {
     size_t index = 0;
     json_t *entry = NULL;
     json_array_foreach (entries_of(env), index, entry) {
-        SCOPED(job) *job = job_edit_check(env, entry, err);
+        SCOPED(job) *job = job_edit_check_entry(env, entry, err);
         if (!job)
             return blame_entry(index, err);
         if (chain_has(seen, job->name))
@@ -75,6 +75,8 @@ void job_file_check(const tide_env *env, tide_report *report) {
         }
         json_auto_t *warnings = job_warnings(job, tide_now_ms(env));
         FREED char *subject = mem_format("job %s", job->name);
+        if (!job_edit_can_run(env, job, &err))
+            tide_report_warning(report, subject, "cannot be resumed yet: %s", err.text);
         for (size_t i = 0; i < json_array_size(warnings); i++)
             tide_report_warning(report, subject, "%s",
                                 json_string_value(json_array_get(warnings, i)));
@@ -149,7 +151,8 @@ static bool plan_job(const struct job_row *row, void *arg, tide_error *err) {
         return true;
     /* The entry is sound by itself, but may not be so over an operator's edits. */
     json_auto_t *changes = differences(row->applied, entry);
-    SCOPED(job) *job = job_edit_try_from_file(env, row, changes, err);
+    struct job_edit edit = {.env = env, .changes = changes, .is_from_file = true};
+    SCOPED(job) *job = job_edit_try(&edit, row, err);
     if (job)
         chain_add(application->graph, job);
     return job || blame_entry(index, err);

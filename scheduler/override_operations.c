@@ -37,7 +37,7 @@ static bool validate_profile(const tide_env *env, json_t *profile, tide_error *e
     json_object_foreach (jobs, name, changes) {
         json_t *entry = job_file_find(env, name);
         json_auto_t *definition = entry ? job_definition_overridden(entry, changes) : NULL;
-        SCOPED(job) *job = definition ? job_edit_check(env, definition, err) : NULL;
+        SCOPED(job) *job = definition ? job_edit_check_entry(env, definition, err) : NULL;
         if (definition && !job)
             return tide_fail(err, TIDE_INVALID, "jobs.%s.%s", name, err->text);
     }

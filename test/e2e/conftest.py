@@ -9,6 +9,7 @@ from support.orders import lite_rig, rig  # noqa: F401 (fixtures)
 from support.repairs import day, lite_day  # noqa: F401 (fixtures)
 from support.stores import MysqlStore, SqliteStore, Store
 from support.tidemark import Tidemark
+from support.xxl_tables import xxl_tables  # noqa: F401 (fixtures)
 
 
 def install(folder: Path, store: Store) -> Iterator[Tidemark]:

@@ -6,7 +6,7 @@ static json_t *read_yaml(const char *yaml, tide_error *err) {
     SCOPED(buf) text = {0};
     buf_add_text(&text, yaml);
     size_t line = 0;
-    return yaml_json_read(&text, &line, err);
+    return yaml_json_read(&text, YAML_FROM_CONFIGURATION, &line, err);
 }
 
 static void assert_means(const char *yaml, const char *json) {
