@@ -71,8 +71,8 @@ char *http_url_host(const char *url, tide_error *err) {
     SCOPED(address) address = {0};
     if (!address_parse(&address, url, err))
         return NULL;
-    const char *host = address.host + (*address.host == '[');
-    return mem_strndup(host, strcspn(host, "]"));
+    FREED char *host = mem_strdup(address.host);
+    return *host == '[' ? mem_strndup(host + 1, strlen(host) - 2) : TAKE(host);
 }
 
 static bool is_loopback(const char *host) {

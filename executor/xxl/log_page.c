@@ -1,6 +1,7 @@
 #include "executor/xxl/log_page.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/json.h"
 #include "base/log.h"
@@ -33,6 +34,8 @@ static void add_line(struct page *page, int64_t at_ms, const char *text) {
     if (page->is_full || ++page->count < page->from)
         return;
     FREED char *harmless = xxl_harmless(text);
+    for (char *tab = harmless; (tab = strchr(tab, '\t'));) /* Or it would show as an escape. */
+        *tab = ' ';
     buf_printf(&page->text, "%s ", time_local(at_ms, page->zone).text);
     log_escape(&page->text, harmless);
     buf_add_char(&page->text, '\n');

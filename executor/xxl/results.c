@@ -33,7 +33,7 @@ struct results {
 
     struct db_batch accepted; /* Ids that an admin has taken, until that is on record. */
     int64_t seen_turn;
-    bool has_disowned, has_alarmed;
+    bool has_disowned, has_alarmed, lacks_store;
     int64_t failures;
     int64_t failing_since_ms, retry_ms, adopt_ms; /* Monotonic. */
     struct random random;
@@ -160,23 +160,6 @@ static bool load(struct batch *batch, const tide_env *env, tide_error *err) {
     return db && tickets_each_owed(db, env_node(env), BATCH_RESULTS, add_result, batch, err);
 }
 
-static bool send_owed(struct results *results, const tide_env *env, tide_error *err) {
-    while (settle(results, env, err)) {
-        SCOPED(batch) batch = {.items = json_array()};
-        if (!load(&batch, env, err))
-            return false;
-        if (batch.ids.count == 0)
-            return true;
-        if (!deliver(results, env, batch.items, err))
-            return false;
-        db_batch_add(&results->accepted, db_batch_args(&batch.ids));
-        /* A backlog must not keep this round, and its reading of the file, going for ever. */
-        if (!journal_is_drained(env->host->journal))
-            return settle(results, env, err);
-    }
-    return false;
-}
-
 /* Whose they are to send */
 
 static bool adopt_in_turn(struct turn *turn, void *node, tide_error *err) {
@@ -197,8 +180,8 @@ static bool count_orphans(const tide_env *env, int64_t *count, tide_error *err) 
     return db && tickets_count_orphans(db, count, err);
 }
 
-static bool adopt_orphans(struct results *results, const tide_env *env, int64_t now_ms,
-                          tide_error *err) {
+static bool adopt_orphans(struct results *results, const tide_env *env, tide_error *err) {
+    int64_t now_ms = clock_monotonic_ms(env_clock(env));
     if (now_ms < results->adopt_ms)
         return true;
     results->adopt_ms = now_ms + ADOPT_EVERY_MS;
@@ -233,6 +216,33 @@ static void note_failure(struct results *results, const tide_env *env, const tid
                why->text);
 }
 
+/* Sends one batch. False is a fault of the database's, not of the admins'. */
+static bool send_batch(struct results *results, const tide_env *env, bool *sent, tide_error *err) {
+    SCOPED(batch) batch = {.items = json_array()};
+    if (!settle(results, env, err) || !load(&batch, env, err))
+        return false;
+    tide_error refusal = {0};
+    *sent = batch.ids.count > 0 && deliver(results, env, batch.items, &refusal);
+    if (*sent)
+        db_batch_add(&results->accepted, db_batch_args(&batch.ids));
+    if (*sent || batch.ids.count == 0)
+        note_success(results, env);
+    else if (refusal.code != TIDE_CANCELLED)
+        note_failure(results, env, &refusal);
+    return settle(results, env, err);
+}
+
+/* Recording one batch takes a turn, which starts the next round. A shutdown has no next round. */
+static void send_owed(struct results *results, const tide_env *env, bool is_last_chance) {
+    tide_error err;
+    bool has_store = adopt_orphans(results, env, &err);
+    for (bool goes_on = true; has_store && goes_on; goes_on &= is_last_chance)
+        has_store = send_batch(results, env, &goes_on, &err);
+    if (!has_store && !results->lacks_store && err.code != TIDE_CANCELLED)
+        log_warning("cannot keep track of results for xxl-job: %s", err.text);
+    results->lacks_store = !has_store;
+}
+
 /* This node may have been an executor before its restart. */
 static void stand_aside(struct results *results, const tide_env *env) {
     tide_error err;
@@ -250,15 +260,10 @@ void results_serve(struct results *results, const tide_env *env) {
     bool is_last_chance = journal_is_drained(journal);
     results->seen_turn =
         journal_await_turn(journal, results->seen_turn, is_last_chance ? 0 : QUIET_MS);
-    int64_t now_ms = clock_monotonic_ms(env_clock(env));
-    tide_error err;
-    if (results->failures == 0 || now_ms >= results->retry_ms || is_last_chance) {
-        if (adopt_orphans(results, env, now_ms, &err) && send_owed(results, env, &err))
-            note_success(results, env);
-        else if (err.code != TIDE_CANCELLED)
-            note_failure(results, env, &err);
-    }
-    admins_rest(env, GATHER_MS);
+    if (results->failures == 0 || is_last_chance ||
+        clock_monotonic_ms(env_clock(env)) >= results->retry_ms)
+        send_owed(results, env, is_last_chance);
+    admins_rest(env, results->lacks_store ? QUIET_MS : GATHER_MS);
 }
 
 void results_check(struct results *results, const tide_env *env, tide_report *report) {

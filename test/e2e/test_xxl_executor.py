@@ -199,14 +199,14 @@ def test_an_admin_whose_log_ids_restart_is_served_and_shown_the_right_log(post):
 def test_the_log_keeps_its_line_numbers_through_a_crash_and_is_harmless(post):
     executor = post.serve()
     ahead = begin(executor)
-    log_id = executor.run("probe", {"lines": 2, "say": "<script>\nalert(1)", **LONG})
+    log_id = executor.run("probe", {"lines": 2, "say": "<script>\n\talert(1)", **LONG})
     heading, = executor.lines(log_id)
     assert heading.startswith('[run 2, attempt 1] probe: {"lines":2,"say":"＜script>')
     post.tm.cli("runs", "kill", 1)
     post.admin.result(ahead)
     wait_for(lambda: executor.log(log_id)["toLineNum"] == 4)
     first = executor.lines(log_id)
-    assert first == [heading, "line 1", "line 2", "＜script>\\nalert(1)"]
+    assert first == [heading, "line 1", "line 2", "＜script>\\n alert(1)"]
     assert executor.log(log_id, 5) == {
         "fromLineNum": 5, "toLineNum": 4, "logContent": "", "isEnd": False}
 

@@ -9,6 +9,7 @@ import pytest
 
 from support.admins import APPNAME, XXL_TOKEN, Admin, Post, xxl_section
 from support.mariadb import free_port
+from support.relay import Relay
 from support.tidemark import wait_for
 
 LONG = {"ms": 600_000}
@@ -221,3 +222,21 @@ def test_a_section_that_cannot_work_is_refused(lite, section, complaint):
     lite.configure(xxl=section)
     said = lite.cli("serve", status=2).stderr
     assert complaint in said and "Hush" not in said
+
+
+def test_a_database_that_is_away_is_not_blamed_on_the_admin(mysql, admin):
+    post = Post(mysql, admin)
+    with Relay(mysql.store.url) as relay:
+        post.configure(database=relay.url)
+        executor = post.serve()
+        admin.awake.clear()
+        first = executor.run()
+        wait_for(lambda: admin.bodies("callback"))
+        relay.go_away()
+        admin.awake.set()
+        wait_for(lambda: "cannot keep track of results" in executor.daemon.log())
+        relay.come_back()
+        post.await_reported()
+        executor.daemon.stop()
+    assert [result["logId"] for result in admin.results] == [first]
+    assert "results for xxl-job are kept" not in executor.daemon.log()
