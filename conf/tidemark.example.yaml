@@ -22,52 +22,62 @@ taobao:
 #   channels:
 #     - {name: on-call, type: dingtalk, url: "${ROBOT_URL}", secret: "${ROBOT_SECRET}"}
 
+# With several nodes (docs/cluster.md), `sharded` divides the shops among them.
 jobs:
   - name: order-pull
     handler: TaobaoIncrementOrderJobHandler
+    sharded: true
     cron: "0 0/10 * * * ?"
     params: {shopThreadNum: 8, catchUp: true}
     coalesce: true
 
   - name: cainiao-bills             # for shops with `cainiao: true`
     handler: TaobaoCainiaoBillJobHandler
+    sharded: true
     cron: "0 5 * * * ?"
     coalesce: true
 
   - name: count-compensate
     handler: TaobaoIncrementCountCompensateJobHandler
+    sharded: true
     cron: "0 10 0 * * ?"
     exclusive: repairs
 
   - name: fullinfo-compensate
     handler: TaobaoIncrementFullInfoOrderJobHandler
+    sharded: true
     cron: "0 30 0 * * ?"
     exclusive: repairs
 
   - name: status-compensate         # 100 orders a call, so that it cannot crowd the deadline
     handler: TaobaoIncrementStatusCompensateJobHandler
+    sharded: true
     cron: "0 40 0 * * ?"
     params: {mode: list}
     exclusive: repairs
 
   - name: status-compensate-by-id   # one order a call, once the night's work is done
     handler: TaobaoIncrementStatusCompensateJobHandler
+    sharded: true
     cron: "0 30 4 * * ?"
     exclusive: repairs
 
   - name: reconcile                 # the second pass takes what the first left
     handler: TaobaoReconcileJobHandler
+    sharded: true
     cron: "0 45,55 0 * * ?"
     deadline: "01:00"
 
   - name: weekly-sweep
     handler: TaobaoReconcileJobHandler
+    sharded: true
     cron: "0 0 5 ? * MON"
     params: {days: 7}
     exclusive: repairs
 
   - name: sale-reconcile            # switched on by the profile below
     handler: TaobaoReconcileJobHandler
+    sharded: true
     cron: "0 30 3 * * ?"
     params: {days: 1}
     paused: true

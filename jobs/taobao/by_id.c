@@ -53,11 +53,19 @@ static bool check_orders(const void *params, tide_error *err) {
            tide_fail(err, TIDE_INVALID, "orders: must have from 1 to %d tids", BY_ID_LIMIT);
 }
 
-static bool read_requests(const tide_env *env, json_t *orders, struct job *job, tide_error *err) {
-    SCOPED(order_store) *store = order_store_open(env);
+/* Any shop may have an order that was given with none, so those are all the first shard's. */
+static bool is_in_shard(const char *seller_id, struct shard shard) {
+    return shard.index ==
+           (text_equal(seller_id, ANY_SELLER) ? 0 : shard_of_shop(seller_id, shard.count));
+}
+
+static bool read_requests(const tide_run *run, json_t *orders, struct job *job, tide_error *err) {
+    SCOPED(order_store) *store = order_store_open(run->env);
     const char *seller_id = NULL;
     json_t *tids = NULL;
     json_object_foreach (orders, seller_id, tids) {
+        if (!is_in_shard(seller_id, shard_of_run(run)))
+            continue;
         for (size_t i = 0; i < json_array_size(tids); i++) {
             struct request *request = &job->requests[job->count++];
             text_fit(request->tid, ID_SIZE, json_string_value(json_array_get(tids, i)));
@@ -148,6 +156,7 @@ static void blame_shop(struct job *job, const struct repair_shop *shop) {
 
 static bool fetch_all(tide_run *run, struct job *job, tide_error *err) {
     job->repair.shop_threads = SHOP_THREADS;
+    job->repair.ignores_shards = true;
     SCOPED(repair) *repair = repair_open(run, &job->repair, err);
     if (!repair)
         return false;
@@ -182,11 +191,11 @@ static size_t report(tide_run *run, const struct job *job) {
 static bool run_by_id(tide_run *run, const void *params, tide_error *err) {
     FREED struct job *job = mem_alloc(sizeof *job);
     size_t servable = 0;
-    if (!read_requests(run->env, ((const struct by_id_params *)params)->orders, job, err) ||
+    if (!read_requests(run, ((const struct by_id_params *)params)->orders, job, err) ||
         !choose_sellers(run->env, job, &servable, err))
         return false;
     bool went_well = servable == 0 || fetch_all(run, job, err);
-    if (report(run, job) > 0 || !went_well)
+    if (report(run, job) > 0 || !went_well || job->count == 0)
         return went_well;
     return tide_fail(err, TIDE_FAILED, "no order was stored; %s: %s", job->requests[0].tid,
                      job->requests[0].error);

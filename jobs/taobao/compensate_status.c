@@ -28,7 +28,7 @@ static const tide_field param_fields[] = {
     {TIDE_FIELD(struct status_params, mode), .choices = mode_names, .fallback = "id",
      .help = "Ask for each open order by its id, or read the list, 100 orders a call"},
     {TIDE_FIELD_AS(struct status_params, most_calls, "maxCalls"), .fallback = "50000", .min = 1,
-     .max = INT32_MAX, .help = "Stop, without failing, after this many calls"},
+     .max = INT32_MAX, .help = "Stop, without failing, after this many calls in all the shards"},
     {0},
 };
 
@@ -204,12 +204,12 @@ static bool run_status(tide_run *run, const void *input, tide_error *err) {
         return false;
     SCOPED(shop_findings) findings = shop_findings_new(repair);
     checking.findings = findings.items;
-    repair->most_calls = params->most_calls;
+    repair->most_calls = portion_of(repair->portion, params->most_calls);
     if (params->mode == BY_LIST)
         run_by_list(&checking);
     else if (!run_by_id(&checking, err))
         return false;
-    if (repair_calls_left(repair) == 0) {
+    if (repair->shop_count > 0 && repair_calls_left(repair) == 0) {
         tide_log(run, "stopped at maxCalls");
         json_put(run->result, "stopped", json_text("maxCalls"));
     }

@@ -107,6 +107,8 @@ static void catch_up_or_pay(size_t index, void *arg) {
 
 /* One batch even when the time is up, so that a run that is always late still keeps the promise. */
 static bool prune_snapshots(struct pull *pull, tide_error *err) {
+    if (pull->run->shard_index > 0) /* The first does it for all the shops. */
+        return true;
     int64_t days = taobao_config(pull->env)->snapshot_days;
     int64_t deleted = 0;
     while (days > 0 &&
@@ -137,7 +139,7 @@ static bool work(struct pull *pull, tide_error *err) {
 static bool run_pull(tide_run *run, const void *input, tide_error *err) {
     const struct pull_params *params = input;
     SCOPED(shops) shops = {0};
-    if (!choose_shops(run, params->seller_ids, &shops, err))
+    if (!choose_shops(run, params->seller_ids, shard_of_run(run), &shops, NULL, err))
         return false;
     SCOPED(pull) pull;
     pull_init(&pull, run, params, &shops);

@@ -1,6 +1,7 @@
 #include "base/json.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "executor/env.h"
 #include "jobs/taobao/beijing.h"
 #include "jobs/taobao/bookmark.h"
 #include "jobs/taobao/gaps.h"
@@ -160,7 +161,8 @@ static bool record(struct repair_shop *shop, const struct day *day, const struct
     /* Days that were asked for keep their bookmarks, for an attempt that is yet to come. */
     FREED char *task = mem_format("%s %s", task_of(day), window_text(day->span).text);
     bool is_done = !state->error && day->role != DAY_ASKED;
-    return (!is_done || bookmarks_forget(repair->env, task, verdict.seller_id, err)) &&
+    return env_confirm_lease(repair->env, err) &&
+           (!is_done || bookmarks_forget(repair->env, task, verdict.seller_id, err)) &&
            repair->store->put_verdict(repair->store, &verdict, err);
 }
 

@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/secret.h"
 #include "jobs/taobao/beijing.h"
-#include "jobs/taobao/choice.h"
 #include "jobs/taobao/notice.h"
 
 static void fail_shop(struct repair_shop *shop, const tide_error *problem) {
@@ -46,7 +45,8 @@ struct repair *repair_open(tide_run *run, const struct repair_params *params, ti
     };
     trade_types_init(&repair->types, run);
     repair->fetcher = fetcher_new(repair->store);
-    if (!choose_shops(run, params->seller_ids, &repair->rows, err))
+    struct shard shard = params->ignores_shards ? NO_SHARDS : shard_of_run(run);
+    if (!choose_shops(run, params->seller_ids, shard, &repair->rows, &repair->portion, err))
         return NULL;
     repair->shops = mem_array(repair->rows.count + 1, sizeof *repair->shops);
     for (; repair->shop_count < repair->rows.count; repair->shop_count++)

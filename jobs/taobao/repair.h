@@ -9,6 +9,7 @@
  * One thread at a time works on a shop; the shops go side by side. */
 #pragma once
 
+#include "jobs/taobao/choice.h"
 #include "jobs/taobao/fetcher.h"
 #include "jobs/taobao/intake.h"
 #include "jobs/taobao/lister.h"
@@ -24,6 +25,7 @@ struct repair_params {
     tide_texts seller_ids;
     int64_t shop_threads;
     bool dry_run;
+    bool ignores_shards; /* Not a parameter: the handler has divided its work by itself. */
 };
 
 /* Their rows, for the table of a struct whose first member is a struct repair_params. */
@@ -78,6 +80,7 @@ struct repair {
     int64_t until_ms, most_calls;
     struct repair_shop *shops;
     size_t shop_count;
+    struct portion portion;
 
     struct shops rows;
     struct trade_types types;
@@ -85,8 +88,8 @@ struct repair {
     _Atomic int64_t lent_readers; /* See crowd.h. */
 };
 
-/* Opens the shops of `seller_ids`, or all that are enabled. Borrows `params`. A shop whose key
- * cannot be read starts out failed. */
+/* Opens the run's shard of the shops of `seller_ids`, or of all that are enabled. Borrows `params`.
+ * A shop whose key cannot be read starts out failed. */
 struct repair *repair_open(tide_run *run, const struct repair_params *params, tide_error *err);
 void repair_free(struct repair *repair);
 DEFINE_DROP(repair, repair_free)

@@ -159,7 +159,8 @@ bool shop_advance(const tide_env *env, struct shop *shop, int64_t watermark_ms, 
 bool shop_advance_bills(const tide_env *env, const struct shop *shop, int64_t watermark_ms,
                         tide_error *err) {
     struct db_value watermark = db_seconds(watermark_ms);
-    return data_exec(env,
+    return env_confirm_lease(env, err) &&
+           data_exec(env,
                      "UPDATE taobao_shop SET bill_watermark = ? "
                      "WHERE seller_id = ? AND (bill_watermark IS NULL OR bill_watermark < ?)",
                      DB_ARGS(watermark, db_text(shop->seller_id), watermark), err) >= 0;
