@@ -7,6 +7,9 @@
 /* Runs on executors hold no worker, so this is their bound. */
 enum { MOST_EXECUTIONS = 20000 };
 
+/* How long a run whose handler this node lacks is left to the others. */
+#define STRANGER_PATIENCE_MS (10 * SECOND_MS)
+
 struct crew {
     struct host *host;
     /* Guards the table against the loop thread. The journal thread, which alone changes it, reads
@@ -96,10 +99,11 @@ bool crew_split(struct crew *crew, struct turn *turn, struct run **ready, size_t
  * booked run counts as started if the process dies, so only one that can go again is overbooked. */
 struct room {
     size_t workers, overbooking, remote;
+    bool has_peers;
     bool has_stale; /* Some code still runs under a lease that was lost. */
 };
 
-static struct room find_room(struct crew *crew, int64_t owner) {
+static struct room find_room(struct crew *crew, int64_t owner, size_t node_count) {
     size_t executing = 0;
     size_t all = HASH_COUNT(crew->by_id);
     bool has_stale = false;
@@ -109,7 +113,7 @@ static struct room find_room(struct crew *crew, int64_t owner) {
     }
     size_t overbooking = crew->saturated ? 0 : TURN_ROWS - MIN(executing, TURN_ROWS);
     return (struct room){pool_room(crew->host->workers), overbooking,
-                         MOST_EXECUTIONS - MIN(all, MOST_EXECUTIONS), has_stale};
+                         MOST_EXECUTIONS - MIN(all, MOST_EXECUTIONS), node_count > 1, has_stale};
 }
 
 static bool is_idempotent(const struct crew *crew, const struct run *run) {
@@ -117,6 +121,17 @@ static bool is_idempotent(const struct crew *crew, const struct run *run) {
     SCOPED(settings) *settings = host_settings(crew->host);
     const struct offer *offer = catalog_find(settings->catalog, run->handler, &unknown);
     return offer && offer->handler.idempotent && !run->target;
+}
+
+/* While a new file or program goes round the nodes, only some of them have its handlers. */
+static bool is_left_to_peers(const struct crew *crew, struct run *run) {
+    tide_error unknown;
+    SCOPED(settings) *settings = host_settings(crew->host);
+    if (run->target || catalog_find(settings->catalog, run->handler, &unknown))
+        return false;
+    int64_t now_ms = clock_monotonic_ms(crew->host->clock);
+    run->shunned_ms = run->shunned_ms ? run->shunned_ms : now_ms;
+    return now_ms - run->shunned_ms < STRANGER_PATIENCE_MS;
 }
 
 /* job_log has let go of a run from a lost lease, but its code may not have stopped yet. */
@@ -127,8 +142,9 @@ static bool overlaps_stale(const struct crew *crew, const struct run *run) {
     return false;
 }
 
-static bool book(const struct crew *crew, struct room *room, const struct run *run) {
-    if (room->has_stale && overlaps_stale(crew, run))
+static bool book(const struct crew *crew, struct room *room, struct run *run) {
+    if ((room->has_stale && overlaps_stale(crew, run)) ||
+        (room->has_peers && is_left_to_peers(crew, run)))
         return false;
     if (!run->target && room->workers == 0 && !is_idempotent(crew, run))
         room->overbooking = 0; /* Or younger runs would take every worker that comes free. */
@@ -143,7 +159,7 @@ static bool book(const struct crew *crew, struct room *room, const struct run *r
 
 void crew_take_on(struct crew *crew, struct turn *turn, struct run **ready, size_t count,
                   const char *node) {
-    struct room room = find_room(crew, turn->owner);
+    struct room room = find_room(crew, turn->owner, turn->node_count);
     for (size_t i = 0; i < count; i++)
         if (book(crew, &room, ready[i]))
             turn_start(turn, ready[i], node, is_idempotent(crew, ready[i]));
@@ -151,8 +167,9 @@ void crew_take_on(struct crew *crew, struct turn *turn, struct run **ready, size
         crew->saturated = false;
 }
 
-bool crew_has_room(struct crew *crew, int64_t owner, struct run **ready, size_t count) {
-    struct room room = find_room(crew, owner);
+bool crew_has_room(struct crew *crew, int64_t owner, size_t node_count, struct run **ready,
+                   size_t count) {
+    struct room room = find_room(crew, owner, node_count);
     for (size_t i = 0; i < count; i++)
         if (book(crew, &room, ready[i]))
             return true;

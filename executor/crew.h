@@ -28,7 +28,8 @@ void crew_follow(struct crew *crew, const struct run *run, int64_t next_fire_ms)
 
 bool crew_has_news(struct crew *crew);
 /* Whether crew_take_on would start any of `ready`. */
-bool crew_has_room(struct crew *crew, int64_t owner, struct run **ready, size_t count);
+bool crew_has_room(struct crew *crew, int64_t owner, size_t node_count, struct run **ready,
+                   size_t count);
 
 /* Any thread. */
 void crew_watch(struct crew *crew); /* Timeouts; call it several times a second. */

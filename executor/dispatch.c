@@ -2,8 +2,13 @@
 
 #include <string.h>
 
-/* How long a run is left for the node whose share it is, which may be busy or dead. */
-#define SHARE_PATIENCE_MS SECOND_MS
+#include "executor/skew.h"
+
+/* How long a run is left for the node whose share it is, which may be busy or dead. A fire must
+ * start before the next second's arrives to cover it or be discarded. A shard's node has first to
+ * notice it. */
+#define FIRE_PATIENCE_MS 400
+#define SHARD_PATIENCE_MS SECOND_MS
 
 static bool is_foreground(const struct run *run) {
     return run->trigger == TRIGGER_FOREGROUND;
@@ -28,15 +33,23 @@ static bool is_anothers_share(const struct run *run, const struct dispatch_view 
     bool is_shared_out = run->shard_count > 1 ? run->trigger != TRIGGER_XXL
                                               : run->shard_count == 1 && run_is_scheduled(run);
     int64_t since_ms = run->not_before_ms == NEVER_MS ? run->due_ms : run->not_before_ms;
-    if (view->node_count <= 1 || !is_shared_out || view->now_ms - since_ms >= SHARE_PATIENCE_MS)
+    int64_t patience_ms = run->shard_count > 1 ? SHARD_PATIENCE_MS : FIRE_PATIENCE_MS;
+    if (view->node_count <= 1 || !is_shared_out || view->now_ms - since_ms >= patience_ms)
         return false;
     size_t ticket = run->lane->hh.hashv + (size_t)run->shard;
     return ticket % view->node_count != view->node_rank;
 }
 
+/* A node whose clock is a little ahead has fired it, and by ours it is not yet due. */
+static bool is_early(const struct run *run, const struct dispatch_view *view) {
+    int64_t lead_ms = run->due_ms - view->now_ms;
+    return run_is_scheduled(run) && lead_ms > 0 && lead_ms <= SKEW_TOLERANCE_MS;
+}
+
 static bool is_ours(const struct run *run, const struct dispatch_view *view) {
-    return is_foreground(run) ? run->owner == view->owner
-                              : view->serves && !is_anothers_share(run, view);
+    return is_foreground(run)
+               ? run->owner == view->owner
+               : view->serves && !is_early(run, view) && !is_anothers_share(run, view);
 }
 
 /* Whether it can keep the runs of other lanes waiting. */

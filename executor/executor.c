@@ -10,6 +10,7 @@
 #include "executor/job_log.h"
 #include "executor/job_log_search.h"
 #include "executor/journal.h"
+#include "executor/nodes.h"
 #include "executor/run_log.h"
 #include "executor/schema.h"
 
@@ -55,8 +56,13 @@ static json_t *show_run(const tide_env *env, const void *values, tide_error *err
     int64_t next_id = 0;
     if (!run || !job_log_next_attempt(db, run, &next_id, err))
         return NULL;
+    json_t *shards = NULL;
+    if (run->shard_count > 1 && !(shards = job_log_shards(db, run, err)))
+        return NULL;
     json_t *reply = run_to_json(run, env_zone(env));
     json_put(reply, "next_attempt_id", next_id ? json_integer(next_id) : json_null());
+    if (shards)
+        json_put(reply, "shards", shards);
     return reply;
 }
 
@@ -144,6 +150,11 @@ static json_t *list_audit(const tide_env *env, const void *filter, tide_error *e
     return db ? reply_with("entries", audit_read(db, filter, env_zone(env), err)) : NULL;
 }
 
+static json_t *list_nodes(const tide_env *env, UNUSED const void *values, tide_error *err) {
+    SCOPED(db) *db = env_acquire_store(env, err);
+    return db ? reply_with("nodes", nodes_read(db, env_zone(env), err)) : NULL;
+}
+
 static json_t *describe_handler(const struct offer *offer) {
     json_t *json = json_object();
     json_put(json, "name", json_text(offer->name));
@@ -210,6 +221,12 @@ static const tide_operation operations[] = {
      .input = TIDE_TABLE(struct audit_filter, audit_fields),
      .columns = "entries: id at actor action subject",
      .run = list_audit},
+    {.command = "nodes list",
+     .route = "GET /api/v1/nodes",
+     .role = TIDE_VIEWER,
+     .help = "Show the processes that hold a lease, and how many runs each is executing",
+     .columns = "nodes: node state pid since running clock_skew_ms",
+     .run = list_nodes},
     {.command = "handlers list",
      .route = "GET /api/v1/handlers",
      .role = TIDE_VIEWER,

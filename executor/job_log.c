@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "sql/bulk.h"
 
@@ -143,6 +144,24 @@ bool job_log_next_attempt(struct db *db, const struct run *run, int64_t *id, tid
 bool job_log_next_shard(struct db *db, const struct run *run, int64_t *id, tide_error *err) {
     return db_query_int(db, "SELECT MIN(id)" SAME_RUN " AND shard = ?",
                         DB_ARGS(SAME_RUN_ARGS(run), db_int(run->shard + 1)), id, err);
+}
+
+json_t *job_log_shards(struct db *db, const struct run *run, tide_error *err) {
+    SCOPED(db_rows) *rows =
+        db_query(db, "SELECT shard, id, status, node" SAME_RUN " ORDER BY shard, attempt DESC",
+                 DB_ARGS(SAME_RUN_ARGS(run)), err);
+    json_t *shards = rows ? json_array() : NULL;
+    for (int64_t last = -1; rows && db_next(rows); last = db_get_int(rows, 0)) {
+        if (db_get_int(rows, 0) == last)
+            continue;
+        json_t *shard = json_object();
+        json_put(shard, "shard", json_integer(db_get_int(rows, 0)));
+        json_put(shard, "id", json_integer(db_get_int(rows, 1)));
+        json_put(shard, "status", json_text(db_get_text(rows, 2)));
+        json_put(shard, "node", json_text(db_get_text(rows, 3)));
+        json_push(shards, shard);
+    }
+    return shards;
 }
 
 bool job_log_count_succeeded(struct db *db, const struct run *run, int64_t *count,

@@ -196,6 +196,7 @@ static void take_turn(struct journal *journal) {
         failure.code = TIDE_OK;
     else if (journal->role == JOURNAL_NODE)
         source->watch_unrecorded(source, journal->last_turn_ms, now_ms);
+    journal->ledger.membership.met_error |= failure.code != TIDE_OK;
     journal->last_turn_ms = now_ms;
     announce_health(journal, &failure);
     answer(journal, &failure);
@@ -342,6 +343,8 @@ bool journal_is_ready(struct journal *journal, tide_error *err) {
     LOCKED(&journal->mutex);
     if (journal->mail.phase != PHASE_OPEN)
         return tide_fail(err, TIDE_UNAVAILABLE, "this node is starting or shutting down");
+    if (journal->ledger.membership.is_out_of_step)
+        return tide_fail(err, TIDE_UNAVAILABLE, "this node's clock disagrees with the others'");
     /* Not the failure's own text: anybody may ask, and that names the database. */
     return (!is_failing(journal) && journal_holds_lease(journal)) ||
            tide_fail(err, TIDE_UNAVAILABLE, "runs cannot be recorded; see this node's log");

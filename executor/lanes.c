@@ -122,6 +122,14 @@ static bool holds_backfill(const struct lane *lane) {
     return false;
 }
 
+/* Only the first run can have been split, and it counts once. */
+static int64_t count_waiting(const struct lane *lane) {
+    int64_t count = (int64_t)lane->count;
+    for (const struct run *shard = lane->runs; shard; shard = lane_next_shard(shard))
+        count--;
+    return count;
+}
+
 struct admission lane_admit(const struct lane *lane, const struct run *arriving,
                             const struct lane_rules *rules) {
     if (!lane)
@@ -135,6 +143,6 @@ struct admission lane_admit(const struct lane *lane, const struct run *arriving,
         rules->coalesce && run_is_scheduled(arriving) ? waiting_fire(lane) : NULL;
     if (twin)
         return (struct admission){REFUSE_COALESCED, twin};
-    bool is_full = (int64_t)lane->count - 1 >= rules->queue_limit;
+    bool is_full = count_waiting(lane) >= rules->queue_limit;
     return (struct admission){is_full ? REFUSE_FULL : ADMIT, first};
 }

@@ -61,8 +61,11 @@ static bool begin(struct ledger *ledger, struct turn *turn, bool *others_wrote, 
 
 static bool answer_calls(struct ledger *ledger, struct turn *turn, struct call *calls,
                          tide_error *err) {
+    const struct skew *skew = &ledger->membership.skew;
     for (struct call *call = calls; call; call = call->next) {
-        call->succeeded = call->work(turn, call->arg, call->err);
+        call->succeeded = skew->is_out_of_step
+                              ? tide_fail(call->err, TIDE_UNAVAILABLE, "%s", skew->complaint)
+                              : call->work(turn, call->arg, call->err);
         if (db_is_spoiled(turn->db)) {
             *err = *call->err;
             return false;
@@ -76,7 +79,7 @@ static struct run **find_ready(const struct ledger *ledger, int64_t now_ms, size
     struct dispatch_view view = {
         .now_ms = now_ms,
         .owner = membership->self.id,
-        .serves = membership->self.serves,
+        .serves = membership_takes_work(membership),
         .any_serves = owners_any_serves(&membership->owners),
         .node_count = owners_count_nodes(&membership->owners, INT64_MAX),
         .node_rank = owners_count_nodes(&membership->owners, membership->self.id),
@@ -104,9 +107,11 @@ static bool decide(struct ledger *ledger, struct turn *turn, const struct agenda
                    bool others_wrote, tide_error *err) {
     struct fire_source *source = ledger->source;
     bool is_open = agenda->phase == PHASE_OPEN;
-    bool fires = source && ledger->membership.self.serves && agenda->phase != PHASE_STARTING;
-    if (!membership_keep(&ledger->membership, turn, others_wrote, err) ||
-        (ledger->crew && !crew_report(ledger->crew, turn, err)) ||
+    if (!membership_keep(&ledger->membership, turn, others_wrote, err))
+        return false;
+    bool fires =
+        source && membership_takes_work(&ledger->membership) && agenda->phase != PHASE_STARTING;
+    if ((ledger->crew && !crew_report(ledger->crew, turn, err)) ||
         (source && !source->follow_up(source, turn, err)) ||
         (fires && !source->fire(source, turn, err)) ||
         !answer_calls(ledger, turn, agenda->calls, err))
@@ -165,7 +170,7 @@ bool ledger_take_turn(struct ledger *ledger, struct db *db, const struct agenda 
 }
 
 int64_t ledger_next_fire_ms(struct ledger *ledger, const struct agenda *agenda) {
-    if (!ledger->membership.self.serves || agenda->phase != PHASE_OPEN)
+    if (!membership_takes_work(&ledger->membership) || agenda->phase != PHASE_OPEN)
         return NEVER_MS;
     return ledger->source->next_work_ms(ledger->source, &ledger->lanes);
 }
@@ -173,7 +178,8 @@ int64_t ledger_next_fire_ms(struct ledger *ledger, const struct agenda *agenda) 
 static bool can_start_any(struct ledger *ledger) {
     size_t count = 0;
     FREED struct run **ready = find_ready(ledger, clock_wall_ms(ledger->clock), &count);
-    return crew_has_room(ledger->crew, ledger->membership.self.id, ready, count);
+    size_t node_count = owners_count_nodes(&ledger->membership.owners, INT64_MAX);
+    return crew_has_room(ledger->crew, ledger->membership.self.id, node_count, ready, count);
 }
 
 bool ledger_poll(struct ledger *ledger, struct db *db, const struct agenda *agenda, bool *wanted,

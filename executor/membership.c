@@ -47,6 +47,12 @@ static const char *cause_of_death(const struct membership *membership, const str
                                                                  : NULL;
 }
 
+/* A daemon that finds its own earlier self has nothing to report: it is back. */
+static bool is_fellow_node(const struct membership *membership, const struct owner *other) {
+    return other->serves && membership->self.serves && membership->has_joined &&
+           strcmp(other->node, membership->self.node) != 0;
+}
+
 static bool remove_dead(struct membership *membership, struct turn *turn,
                         struct reckoning reckoning, tide_error *err) {
     bool removed = false;
@@ -58,6 +64,9 @@ static bool remove_dead(struct membership *membership, struct turn *turn,
         log_warning("process %" PRId64 " of %s %s; recovering its runs", other->process.pid,
                     other->node, cause);
         leftovers_end(&other->process, &membership->self.process);
+        if (is_fellow_node(membership, other))
+            turn_alarm(turn, "node_lost", other->node, "it %s; the others take over its work",
+                       cause);
         if (!owner_delete(turn->db, other->id, err))
             return false;
         turn->changed = removed = true;
@@ -70,9 +79,14 @@ static bool remove_dead(struct membership *membership, struct turn *turn,
 }
 
 /* Found by process, not by a remembered id, which a commit in doubt could have left wrong. */
-static int64_t own_id(const struct membership *membership) {
-    const struct owner *own = owners_find_process(&membership->owners, &membership->self.process);
-    return own ? own->id : 0;
+static const struct owner *own_row(const struct membership *membership) {
+    return owners_find_process(&membership->owners, &membership->self.process);
+}
+
+static enum owner_state own_state(const struct membership *membership, const struct turn *turn) {
+    if (turn->closed)
+        return OWNER_DRAINING;
+    return membership->skew.is_out_of_step ? OWNER_OUT_OF_STEP : OWNER_SERVING;
 }
 
 static bool join(struct membership *membership, struct turn *turn, tide_error *err) {
@@ -80,43 +94,79 @@ static bool join(struct membership *membership, struct turn *turn, tide_error *e
         turn_alarm(turn, "lease_lost", membership->self.node,
                    "this process was silent past its lease, and its runs were taken from it");
     membership->self.id = turn->revision;
-    turn->changed = true;
-    return owner_insert(turn->db, &membership->self, err) &&
+    membership->self.joined_ms = membership->self.renewed_ms;
+    return owner_insert(turn->db, &membership->self, err);
+}
+
+static bool renew(struct membership *membership, struct turn *turn, tide_error *err) {
+    struct owner *self = &membership->self;
+    const struct owner *stored = own_row(membership);
+    self->id = stored ? stored->id : 0;
+    self->state = own_state(membership, turn);
+    bool is_news = !stored || stored->state != self->state;
+    turn->changed |= is_news;
+    if (is_news && self->state == OWNER_OUT_OF_STEP)
+        turn_alarm(turn, "clock_out_of_step", self->node, "%s", membership->skew.complaint);
+    return (stored ? owner_renew(turn->db, self, err) : join(membership, turn, err)) &&
            owners_load(&membership->owners, turn->db, err);
+}
+
+static int64_t clock_offset_ms(const struct membership *membership) {
+    return clock_wall_ms(membership->clock) - clock_monotonic_ms(membership->clock);
+}
+
+static bool read_clocks(struct membership *membership, struct db *db, tide_error *err) {
+    struct owner *self = &membership->self;
+    int64_t asked_ms = clock_wall_ms(membership->clock);
+    if (!db_now_ms(db, &self->renewed_ms, err))
+        return false;
+    self->clock_skew_ms =
+        skew_measure_ms(asked_ms, self->renewed_ms, clock_wall_ms(membership->clock));
+    self->clock_offset_ms = clock_offset_ms(membership);
+    return true;
 }
 
 static bool beat(struct membership *membership, struct turn *turn, tide_error *err) {
     membership->renewing_ms = clock_monotonic_ms(membership->clock);
-    int64_t db_now = 0;
-    if (!db_now_ms(turn->db, &db_now, err))
+    if (!read_clocks(membership, turn->db, err))
         return false;
-    /* After an outage everybody gets a whole lease in which to come back. */
-    bool forgives = owners_were_cut_off(&membership->owners, db_now);
-    if ((forgives && !owner_renew_all(turn->db, db_now, err)) ||
-        !remove_dead(membership, turn, (struct reckoning){db_now, !forgives}, err))
+    int64_t db_now = membership->self.renewed_ms;
+    bool may_have_been_away = membership->met_error || !membership->has_joined;
+    int64_t grace_ms = owners_grace_ms(&membership->owners, db_now, may_have_been_away);
+    if (!remove_dead(membership, turn, (struct reckoning){db_now, grace_ms == 0}, err))
         return false;
-    membership->self.id = own_id(membership);
-    membership->self.renewed_ms = db_now;
-    membership->self.clock_offset_ms =
-        clock_wall_ms(membership->clock) - clock_monotonic_ms(membership->clock);
-    return membership->self.id ? owner_renew(turn->db, &membership->self, err)
-                               : join(membership, turn, err);
+    /* By the living, and before a grace makes the silent look as if they had just been heard. */
+    skew_judge(&membership->skew, &membership->self, &membership->owners);
+    membership->is_out_of_step = membership->skew.is_out_of_step;
+    if ((grace_ms > 0 && !owner_extend_all(turn->db, db_now, grace_ms, err)) ||
+        !renew(membership, turn, err))
+        return false;
+    membership->expiry_ms =
+        membership->renewing_ms + owners_next_expiry_ms(&membership->owners, db_now);
+    return true;
 }
 
+/* A step of the wall clock is checked against the others before anything is done by it. */
 static bool is_beat_due(const struct membership *membership) {
-    return membership->joins && clock_monotonic_ms(membership->clock) >= membership->next_beat_ms;
+    return membership->joins &&
+           (clock_monotonic_ms(membership->clock) >= membership->next_beat_ms ||
+            llabs(clock_offset_ms(membership) - membership->self.clock_offset_ms) > SECOND_MS);
+}
+
+static bool is_row_outdated(const struct membership *membership, const struct turn *turn) {
+    const struct owner *stored = own_row(membership);
+    return membership->joins && (!stored || stored->state != own_state(membership, turn));
 }
 
 bool membership_keep(struct membership *membership, struct turn *turn, bool others_wrote,
                      tide_error *err) {
     membership->renewing_ms = 0;
-    bool beats = is_beat_due(membership);
+    bool beats = is_beat_due(membership) || (membership->joins && membership->met_error);
     if ((beats || others_wrote) && !owners_load(&membership->owners, turn->db, err))
         return false;
-    membership->self.id = own_id(membership);
-    beats = beats || (membership->joins && membership->self.id == 0);
-    if (beats ? !beat(membership, turn, err)
-              : !remove_dead(membership, turn, (struct reckoning){0}, err))
+    if (beats || is_row_outdated(membership, turn)
+            ? !beat(membership, turn, err)
+            : !remove_dead(membership, turn, (struct reckoning){0}, err))
         return false;
     turn->owner = membership->self.id;
     turn->node_count = owners_count_nodes(&membership->owners, INT64_MAX);
@@ -138,13 +188,19 @@ void membership_confirm(struct membership *membership) {
     if (membership->renewing_ms == 0)
         return;
     membership->has_joined = true;
-    membership->next_beat_ms = membership->renewing_ms + OWNER_BEAT_MS;
+    membership->met_error = false;
+    /* Only a beat judges leases, so one comes as soon as any has ended. */
+    membership->next_beat_ms = MIN(membership->renewing_ms + OWNER_BEAT_MS, membership->expiry_ms);
     membership->lease_until_ms = membership->renewing_ms + OWNER_LEASE_MS;
 }
 
 bool membership_wants_turn(const struct membership *membership) {
     return is_beat_due(membership) ||
            owners_any_gone(&membership->owners, &membership->self.process);
+}
+
+bool membership_takes_work(const struct membership *membership) {
+    return membership->self.serves && !membership->is_out_of_step;
 }
 
 bool membership_holds_lease(const struct membership *membership) {

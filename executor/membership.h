@@ -1,10 +1,10 @@
 /* membership.h: this process's lease, and the recovery of the runs of those that have lost theirs.
- * Journal thread only, but for membership_holds_lease. */
+ * Journal thread only, but for the last two. */
 #pragma once
 
 #include <stdatomic.h>
 
-#include "executor/owners.h"
+#include "executor/skew.h"
 #include "executor/turn.h"
 
 struct membership {
@@ -14,8 +14,12 @@ struct membership {
     struct owner self; /* Its id is 0 until it has joined. */
     struct owners owners;
     bool has_joined;
+    bool met_error; /* A turn has failed since the last renewal. The journal sets it. */
+    struct skew skew;
+    atomic_bool is_out_of_step; /* The skew's verdict, for other threads. */
     /* All monotonic. */
     int64_t renewing_ms; /* When the renewal in this turn began; 0 if there is none. */
+    int64_t expiry_ms;   /* When, as that renewal found, the first lease would end. */
     int64_t next_beat_ms;
     _Atomic int64_t lease_until_ms;
 };
@@ -28,5 +32,7 @@ bool membership_leave(struct membership *membership, struct turn *turn, tide_err
 void membership_confirm(struct membership *membership); /* The turn has committed. */
 
 bool membership_wants_turn(const struct membership *membership);
+/* Whether it is a daemon whose clock can be trusted with firing and starting runs. */
+bool membership_takes_work(const struct membership *membership);
 /* Whether no other process can yet have taken our runs. */
 bool membership_holds_lease(const struct membership *membership);

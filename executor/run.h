@@ -109,8 +109,9 @@ struct run {
     UT_hash_handle hh;
     enum { RUN_SAVED, RUN_TO_INSERT, RUN_TO_UPDATE } unsaved;
     struct run *next_unsaved;
-    bool raised_alarm; /* This turn has ended it as a final failure. */
-    bool was_last;     /* This turn has ended it, and no attempt follows. */
+    bool was_last;      /* This turn has ended it, and no attempt follows. */
+    int64_t shunned_ms; /* Monotonic: since when it has been left to the other nodes; or 0. */
+    bool raised_alarm;  /* This turn has ended it as a final failure. */
 };
 
 /* A first attempt, with no id yet. The texts are copied. */

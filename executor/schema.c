@@ -60,5 +60,9 @@ const char *const executor_migrations[] = {
     "ALTER TABLE job_log ADD COLUMN address VARCHAR(255)",
     "ALTER TABLE job_log ADD COLUMN report {text}",
 
+    "ALTER TABLE owner ADD COLUMN state VARCHAR(16) NOT NULL DEFAULT 'serving'",
+    "ALTER TABLE owner ADD COLUMN joined_at {time_ms}",
+    "ALTER TABLE owner ADD COLUMN clock_skew_ms BIGINT NOT NULL DEFAULT 0",
+
     NULL,
 };

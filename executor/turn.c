@@ -140,6 +140,15 @@ static bool is_final_failure(const struct run *run) {
     return failed && !run->kill_reason; /* Whoever asked for a kill needs no alarm. */
 }
 
+static void alarm_failure(struct turn *turn, const struct run *run) {
+    FREED char *shard = run->shard_count > 1 ? mem_format(", shard %" PRId64 " of %" PRId64,
+                                                          run->shard, run->shard_count)
+                                             : NULL;
+    turn_alarm(turn, "run_failed", run_title(run),
+               "run %" PRId64 "%s, attempt %" PRId64 ", ended as %s: %s", run->id,
+               shard ? shard : "", run->attempt, run_status_names[run->status], run->message);
+}
+
 void turn_end(struct turn *turn, struct run *run, enum run_event event, int64_t at_ms,
               const char *message) {
     mem_replace(&run->message, message);
@@ -152,9 +161,7 @@ void turn_end(struct turn *turn, struct run *run, enum run_event event, int64_t 
     run->was_last = !next;
     run->raised_alarm = !next && is_final_failure(run);
     if (run->raised_alarm)
-        turn_alarm(turn, "run_failed", run_title(run),
-                   "run %" PRId64 ", attempt %" PRId64 ", ended as %s: %s", run->id, run->attempt,
-                   run_status_names[run->status], run->message);
+        alarm_failure(turn, run);
 }
 
 void turn_put_back(struct turn *turn, struct run *run, int64_t not_before_ms, const char *why) {

@@ -19,7 +19,7 @@ struct turn {
     bool edited_jobs;  /* A call sets it to have the fire source read them again. */
     bool closed;       /* This process is shutting down, and accepts no more runs. */
     int64_t owner;     /* This process's; 0 if it executes nothing. */
-    size_t node_count; /* The daemons that hold a lease. */
+    size_t node_count; /* The daemons that take work. */
     struct lanes *lanes;
 
     /* The rest is turn.c's and the ledger's. */

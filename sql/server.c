@@ -9,8 +9,9 @@
 #include <unistd.h>
 
 enum {
-    /* The server hangs up on a client that is silent this long, so a frozen one loses its locks. */
-    SILENCE_SECONDS = 5,
+    /* The server hangs up on a client that is silent this long, so a frozen one loses its locks
+     * before those who wait for them give up. */
+    SILENCE_SECONDS = DB_LOCK_WAIT_SECONDS - 1,
     PING_AFTER_MS = 1000,
 };
 
