@@ -5,6 +5,7 @@ import pytest
 
 from support.admins import admin, lite_post, post  # noqa: F401 (fixtures)
 from support.executors import executors  # noqa: F401 (a fixture)
+from support.cluster import cluster  # noqa: F401 (fixture)
 from support.orders import lite_rig, rig  # noqa: F401 (fixtures)
 from support.repairs import day, lite_day  # noqa: F401 (fixtures)
 from support.stores import MysqlStore, SqliteStore, Store

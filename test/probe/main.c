@@ -16,6 +16,7 @@
 struct probe {
     const char *trace, *say;
     int64_t ms, deaf_ms, fail_attempts, garbage_bytes, lines, again_seconds, fan;
+    int64_t ms_per_shard, only_shard;
     bool final;
     tide_texts ids;
     tide_time at;
@@ -27,6 +28,8 @@ static const tide_field probe_fields[] = {
     {TIDE_FIELD(struct probe, ms), .help = "Time to wait"},
     {TIDE_FIELD(struct probe, deaf_ms), .help = "Time to wait, ignoring the cancel signal"},
     {TIDE_FIELD(struct probe, fail_attempts), .help = "Fail this many attempts"},
+    {TIDE_FIELD(struct probe, ms_per_shard), .help = "More time to wait, by the shard's number"},
+    {TIDE_FIELD(struct probe, only_shard), .help = "Fail in this shard alone, unless it is 0"},
     {TIDE_FIELD(struct probe, garbage_bytes), .help = "Log and fail with invalid UTF-8"},
     {TIDE_FIELD(struct probe, lines), .help = "Lines to log"},
     {TIDE_FIELD(struct probe, again_seconds), .help = "Ask to go again until this long after due"},
@@ -86,8 +89,8 @@ static bool misbehave(tide_run *run, const struct probe *probe, tide_error *err)
     if (probe->say)
         tide_log(run, "%s", probe->say);
     tide_progress(run, 1, 2, "halfway");
-    if (!cancel_sleep(NULL, probe->deaf_ms, err) ||
-        (probe->ms > 0 && !tide_sleep(run->env, probe->ms, err)))
+    int64_t ms = probe->ms + probe->ms_per_shard * run->shard_index;
+    if (!cancel_sleep(NULL, probe->deaf_ms, err) || (ms > 0 && !tide_sleep(run->env, ms, err)))
         return false;
     if (probe->final)
         tide_give_up(run);
@@ -97,7 +100,8 @@ static bool misbehave(tide_run *run, const struct probe *probe, tide_error *err)
     }
     if (probe->garbage_bytes > 0)
         return fail_with_garbage(run, (size_t)probe->garbage_bytes, err);
-    return run->attempt > probe->fail_attempts ||
+    bool is_spared = probe->only_shard > 0 && probe->only_shard != run->shard_index;
+    return is_spared || run->attempt > probe->fail_attempts ||
            tide_fail(err, TIDE_FAILED, "%s", probe->say ? probe->say : "failed on request");
 }
 

@@ -27,45 +27,72 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
-def wait_until_ready(server: subprocess.Popen, port: int, password: str, log: Path) -> None:
-    deadline = time.monotonic() + 60
-    while server.poll() is None and time.monotonic() < deadline:
-        with contextlib.suppress(pymysql.OperationalError):
-            pymysql.connect(host="127.0.0.1", port=port, user=USER, password=password).close()
-            return
-        time.sleep(0.05)
-    raise RuntimeError("MariaDB did not start:\n" + log.read_text())
+class MariaDb:
+    """A server that lives as long as a `with` block."""
+
+    def __init__(self, *options: str) -> None:
+        self.scratch = tempfile.TemporaryDirectory(prefix="tidemark-server-")
+        self.folder = Path(self.scratch.name)
+        self.port, self.password = free_port(), secrets.token_hex(12)
+        self.url = f"mysql://{USER}:{self.password}@127.0.0.1:{self.port}"
+        self.options = options
+        self.basics = ["--no-defaults", f"--datadir={self.folder}/data"]
+        if os.geteuid() == 0:
+            self.basics.append("--user=root")
+
+    def install(self) -> list[str]:
+        """Makes the data folder, and returns the server's command."""
+        basics = [*self.basics, "--innodb-log-file-size=48M"]
+        subprocess.run(["mariadb-install-db", *basics, "--skip-test-db"],
+                       check=True, capture_output=True)
+        # No TLS, as MariaDB 10 starts; 11 would make itself a certificate.
+        return [shutil.which("mariadbd") or "/usr/sbin/mariadbd", *basics, "--skip-ssl"]
+
+    def __enter__(self) -> "MariaDb":
+        (self.folder / "init.sql").write_text(
+            f"CREATE USER IF NOT EXISTS {USER}@'127.0.0.1' IDENTIFIED BY '{self.password}';\n"
+            f"GRANT ALL ON *.* TO {USER}@'127.0.0.1' WITH GRANT OPTION;\n")
+        self.command = [
+            *self.install(), "--bind-address=127.0.0.1", f"--port={self.port}",
+            f"--socket={self.folder}/socket", f"--init-file={self.folder}/init.sql",
+            f"--log-error={self.folder}/server.log", "--skip-name-resolve", "--max-connections=500",
+            # Not UTC, so that a test notices any use of the server's zone.
+            "--default-time-zone=+08:00", *self.options]
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+        self.scratch.cleanup()
+
+    def start(self) -> None:
+        """Returns once it accepts connections."""
+        self.process = subprocess.Popen(self.command, stdout=subprocess.DEVNULL,
+                                        stderr=subprocess.DEVNULL)
+        deadline = time.monotonic() + 120
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with contextlib.suppress(pymysql.OperationalError):
+                pymysql.connect(host="127.0.0.1", port=self.port, user=USER,
+                                password=self.password).close()
+                return
+            time.sleep(0.05)
+        self.kill()
+        raise RuntimeError("the server did not start:\n" + (self.folder / "server.log").read_text())
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.wait(120)
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
 
 
 @contextlib.contextmanager
 def private_mariadb(*options: str) -> Iterator[str]:
     """Yields the URL of a server that lives as long as the block."""
-    with tempfile.TemporaryDirectory(prefix="tidemark-mariadb-") as scratch:
-        folder, port, password = Path(scratch), free_port(), secrets.token_hex(12)
-        common = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=48M"]
-        if os.geteuid() == 0:
-            common.append("--user=root")
-        subprocess.run(["mariadb-install-db", *common, "--skip-test-db"],
-                       check=True, capture_output=True)
-        (folder / "init.sql").write_text(
-            f"CREATE USER {USER}@'127.0.0.1' IDENTIFIED BY '{password}';\n"
-            f"GRANT ALL ON *.* TO {USER}@'127.0.0.1' WITH GRANT OPTION;\n")
-        log = folder / "server.log"
-        server = subprocess.Popen([
-            shutil.which("mariadbd") or "/usr/sbin/mariadbd", *common, "--bind-address=127.0.0.1",
-            f"--port={port}", f"--socket={folder}/socket", f"--init-file={folder}/init.sql",
-            f"--log-error={log}", "--skip-name-resolve", "--max-connections=500",
-            # As MariaDB 10 starts; 11 would make itself a certificate.
-            "--skip-ssl",
-            # Not UTC, so that a test notices any use of the server's zone.
-            "--default-time-zone=+08:00", *options,
-        ], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        try:
-            wait_until_ready(server, port, password, log)
-            yield f"mysql://{USER}:{password}@127.0.0.1:{port}"
-        finally:
-            server.kill()
-            server.wait()
+    with MariaDb(*options) as server:
+        yield server.url
 
 
 if __name__ == "__main__":

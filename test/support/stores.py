@@ -46,8 +46,8 @@ def as_sqlite_has_it(value: Any, scale: int) -> Any:
 class MysqlStore:
     kind = "mysql"
 
-    def __init__(self) -> None:
-        server = os.environ.get("TIDEMARK_TEST_MYSQL")
+    def __init__(self, server: str | None = None) -> None:
+        server = server or os.environ.get("TIDEMARK_TEST_MYSQL")
         if not server:
             pytest.skip("TIDEMARK_TEST_MYSQL is not set; ./dev test sets it")
         self.server = urlsplit(server)
