@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -69,14 +70,16 @@ void family_choose_descendants(struct family *family) {
 
 bool relative_signal(const struct relative *relative, int number) {
     pid_t pid = relative->status.pid;
-    /* The handle is taken before the check, so the process cannot change between check and signal.
-     * Before Linux 5.3 there are no handles, and only the check. */
-    CLOSED int handle = (int)syscall(SYS_pidfd_open, pid, 0);
+    /* The handle is taken before the check, so the process cannot change between check and
+     * signal. Before Linux 5.1, or where a container forbids that call, there is only the check. */
+    FREED char *path = mem_format("/proc/%d", (int)pid);
+    CLOSED int handle = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     struct process_status now;
     tide_error gone;
-    if (!process_read_status(pid, &now, &gone) || now.has_ended ||
+    if (handle < 0 || !process_read_status(pid, &now, &gone) || now.has_ended ||
         now.started_ticks != relative->status.started_ticks)
         return false;
-    return (handle < 0 ? kill(pid, number)
-                       : syscall(SYS_pidfd_send_signal, handle, number, NULL, 0)) == 0;
+    if (syscall(SYS_pidfd_send_signal, handle, number, NULL, 0) == 0)
+        return true;
+    return (errno == ENOSYS || errno == EPERM) && kill(pid, number) == 0;
 }

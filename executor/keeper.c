@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,38 +24,39 @@ static void add_to_order(struct buf *order, char kind, const char *text) {
     buf_add(order, text, strlen(text) + 1);
 }
 
-/* A file rather than a pipe: nobody has to feed it, and nobody waits if it is not read. */
-static int file_in_memory(const char *bytes, size_t length) {
-    int fd = memfd_create("tidemark", MFD_CLOEXEC);
-    if (fd < 0)
-        return -1;
-    errno = EFBIG; /* What a short write means, which sets none. */
-    if (pwrite(fd, bytes, length, 0) == (ssize_t)length)
-        return fd;
-    file_close_held(&fd);
-    return -1;
+static bool send_all(int line, const void *bytes, size_t length) {
+    for (size_t sent = 0; sent < length;) {
+        ssize_t more =
+            TEMP_FAILURE_RETRY(send(line, (const char *)bytes + sent, length - sent, MSG_NOSIGNAL));
+        if (more < 0)
+            return false;
+        sent += (size_t)more;
+    }
+    return true;
 }
 
-static int write_order(const char *program, const struct child *child) {
+/* A keeper that gets less than all of it exits with no report, which is how we learn of that. */
+static void send_order(int line, const char *program, const struct child *child) {
     SCOPED(buf) order = {0};
     add_to_order(&order, ORDER_PROGRAM, program);
+    add_to_order(&order, ORDER_INPUT, child->input ? child->input : "");
     if (child->folder)
         add_to_order(&order, ORDER_FOLDER, child->folder);
     for (const char *const *each = child->argv; *each; each++)
         add_to_order(&order, ORDER_ARGUMENT, *each);
     for (const char *const *each = child->env; *each; each++)
         add_to_order(&order, ORDER_VARIABLE, *each);
-    return file_in_memory(order.data, order.length);
+    if (!send_all(line, &order.length, sizeof order.length) ||
+        !send_all(line, order.data, order.length))
+        (void)shutdown(line, SHUT_WR);
 }
 
-/* It gets these descriptors and no others. They go by way of higher numbers, since one may have the
- * number that another is to get. */
-static void hand_over(posix_spawn_file_actions_t *actions, const int fds[KEEPER_FDS], int spare) {
-    for (int i = 0; i < KEEPER_FDS; i++)
-        mem_require(posix_spawn_file_actions_adddup2(actions, fds[i], spare + i) == 0);
-    for (int i = 0; i < KEEPER_FDS; i++)
-        mem_require(posix_spawn_file_actions_adddup2(actions, spare + i, i) == 0);
-    mem_require(posix_spawn_file_actions_addclosefrom_np(actions, KEEPER_FDS) == 0);
+/* It gets these descriptors and no others. `line` was opened first, so `output` is not 0. */
+static void hand_over(posix_spawn_file_actions_t *actions, int line, int output) {
+    mem_require(posix_spawn_file_actions_adddup2(actions, line, KEEPER_LINE_FD) == 0 &&
+                posix_spawn_file_actions_adddup2(actions, output, STDOUT_FILENO) == 0 &&
+                posix_spawn_file_actions_adddup2(actions, output, STDERR_FILENO) == 0 &&
+                posix_spawn_file_actions_addclosefrom_np(actions, STDERR_FILENO + 1) == 0);
 }
 
 /* No signal is ignored, and all are blocked: only KILL can part a keeper from its child. */
@@ -82,17 +82,12 @@ static char **marked_environment(char *mark) {
 }
 
 /* Returns an errno. */
-static int spawn(pid_t *pid, const int fds[KEEPER_FDS], char *mark) {
-    int spare = KEEPER_FDS;
-    for (int i = 0; i < KEEPER_FDS; i++)
-        spare = MAX(spare, fds[i] + 1);
-    if (spare + KEEPER_FDS > sysconf(_SC_OPEN_MAX))
-        return EMFILE;
+static int spawn(pid_t *pid, int line, int output, char *mark) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     mem_require(posix_spawn_file_actions_init(&actions) == 0);
     mem_require(posix_spawnattr_init(&attributes) == 0);
-    hand_over(&actions, fds, spare);
+    hand_over(&actions, line, output);
     detach(&attributes);
     FREED char **env = marked_environment(mark);
     int problem = posix_spawn(pid, "/proc/self/exe", &actions, &attributes,
@@ -106,8 +101,7 @@ static bool cannot_start(int problem, tide_error *err) {
     return tide_fail(err, TIDE_FAILED, "cannot start a process: %s", strerror(problem));
 }
 
-bool keeper_start(struct keeper *keeper, const char *program, const struct child *child,
-                  tide_error *err) {
+static bool connect_and_spawn(struct keeper *keeper, tide_error *err) {
     struct process self;
     int ends[2];
     if (!process_self(&self, err))
@@ -120,14 +114,20 @@ bool keeper_start(struct keeper *keeper, const char *program, const struct child
         return cannot_start(errno, err);
     keeper->output = ends[0];
     CLOSED int output = ends[1];
-    const char *text = child->input ? child->input : "";
-    CLOSED int input = file_in_memory(text, strlen(text));
-    CLOSED int order = input < 0 ? -1 : write_order(program, child);
-    if (order < 0 || fcntl(keeper->output, F_SETFL, O_NONBLOCK) != 0)
+    if (fcntl(keeper->output, F_SETFL, O_NONBLOCK) != 0)
         return cannot_start(errno, err);
     FREED char *mark = leftovers_mark(&self);
-    int problem = spawn(&keeper->pid, (int[]){input, output, output, line, order}, mark);
+    int problem = spawn(&keeper->pid, line, output, mark);
     return problem == 0 || cannot_start(problem, err);
+}
+
+/* The order follows once our copy of its end is closed, or its death could leave us sending. */
+bool keeper_start(struct keeper *keeper, const char *program, const struct child *child,
+                  tide_error *err) {
+    if (!connect_and_spawn(keeper, err))
+        return false;
+    send_order(keeper->line, program, child);
+    return true;
 }
 
 void keeper_ask_to_stop(const struct keeper *keeper) {

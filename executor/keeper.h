@@ -37,8 +37,15 @@ void keeper_drop(struct keeper *keeper);
 /* Between the two sides. */
 
 #define KEEPER_NAME "tide-keeper"
-enum { KEEPER_LINE_FD = 3, KEEPER_ORDER_FD, KEEPER_FDS };
-/* The order is texts, each after one of these and before a NUL. It is not in the keeper's
- * arguments, where a script that looks for copies of itself would find it. */
-enum { ORDER_PROGRAM = 'P', ORDER_FOLDER = 'F', ORDER_ARGUMENT = 'A', ORDER_VARIABLE = 'V' };
+enum { KEEPER_LINE_FD = 0 };
+/* The line first carries the order: a size_t, and that many bytes of texts, each after one of these
+ * and before a NUL. In the keeper's arguments, a script that looks for copies of itself would find
+ * it. */
+enum {
+    ORDER_PROGRAM = 'P',
+    ORDER_FOLDER = 'F',
+    ORDER_INPUT = 'I',
+    ORDER_ARGUMENT = 'A',
+    ORDER_VARIABLE = 'V',
+};
 _Noreturn void keeper_main(void);

@@ -9,7 +9,6 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,7 +24,7 @@
 #define KILL_AGAIN_MS 100
 
 struct order {
-    const char *program, *folder;
+    const char *program, *folder, *input;
     char **argv, **env;
 };
 
@@ -42,14 +41,17 @@ static int64_t now_ms(void) {
     return clock_monotonic_ms(clock_system());
 }
 
+static bool receive(void *bytes, size_t length) {
+    return recv(KEEPER_LINE_FD, bytes, length, MSG_WAITALL) == (ssize_t)length;
+}
+
 static bool read_order(struct order *order) {
-    struct stat file;
     const char *mark = getenv(LEFTOVERS_VARIABLE);
-    if (!mark || fstat(KEEPER_ORDER_FD, &file) != 0)
+    size_t size = 0;
+    if (!mark || !receive(&size, sizeof size))
         return false;
-    size_t size = (size_t)file.st_size;
-    char *texts = mmap(NULL, size, PROT_READ, MAP_PRIVATE, KEEPER_ORDER_FD, 0);
-    if (texts == MAP_FAILED)
+    char *texts = mem_alloc(size + 1);
+    if (!receive(texts, size))
         return false;
     size_t count = 0;
     for (size_t i = 0; i < size; i++)
@@ -62,18 +64,28 @@ static bool read_order(struct order *order) {
             order->program = text + 1;
         else if (*text == ORDER_FOLDER)
             order->folder = text + 1;
+        else if (*text == ORDER_INPUT)
+            order->input = text + 1;
         else if (*text == ORDER_ARGUMENT)
             *argument++ = text + 1;
         else
             *variable++ = text + 1;
     }
-    return order->program != NULL;
+    return order->program && order->input;
+}
+
+/* In place of the line. A file, not a pipe: nobody has to feed it, or waits if it is not read. */
+static bool open_input(const char *text) {
+    CLOSED int fd = memfd_create("input", MFD_CLOEXEC);
+    size_t length = strlen(text);
+    errno = fd < 0 ? errno : EFBIG; /* What a short write means, which sets none. */
+    return fd >= 0 && pwrite(fd, text, length, 0) == (ssize_t)length && dup2(fd, STDIN_FILENO) >= 0;
 }
 
 /* Returns only if it fails, with errno set. */
 static void become_program(const struct order *order) {
     sigset_t none;
-    if (setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
+    if (open_input(order->input) && setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
         (!order->folder || chdir(order->folder) == 0) && sigemptyset(&none) == 0 &&
         sigprocmask(SIG_SETMASK, &none, NULL) == 0)
         execve(order->program, order->argv, order->env);
@@ -98,9 +110,7 @@ static int start_program(struct watch *watch, const struct order *order) {
 static bool prepare(struct watch *watch) {
     sigset_t exits;
     return prctl(PR_SET_NAME, KEEPER_NAME) == 0 && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 &&
-           fcntl(KEEPER_LINE_FD, F_SETFD, FD_CLOEXEC) == 0 &&
-           fcntl(KEEPER_ORDER_FD, F_SETFD, FD_CLOEXEC) == 0 && sigemptyset(&exits) == 0 &&
-           sigaddset(&exits, SIGCHLD) == 0 &&
+           sigemptyset(&exits) == 0 && sigaddset(&exits, SIGCHLD) == 0 &&
            (watch->exits = signalfd(-1, &exits, SFD_CLOEXEC)) >= 0;
 }
 

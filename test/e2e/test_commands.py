@@ -113,6 +113,12 @@ def test_a_flood_is_bounded_and_its_end_is_kept_though_stdin_is_never_read(lite)
     assert len(log) == 10051 and log[-1] == "50000" and "39950 lines were left out" in log[10000]
 
 
+def test_arguments_larger_than_any_buffer_arrive_whole(lite):
+    words = [letter * 65536 for letter in "abcdefgh"]
+    _, log = run_once(lite, {"argv": ["sh", "-c", 'printf %s "$@" | wc -c', "sh", *words]})
+    assert log == [str(8 * 65536)]
+
+
 def test_a_flood_does_not_keep_a_command_from_being_stopped(lite):
     lite.configure(commands={"it": {"argv": ["yes"]}}, jobs=[job("flood", timeout=1)])
     lite.cli("run", "flood", status=1)
