@@ -144,6 +144,6 @@ def test_the_routes_do_the_same_and_the_daemon_fires_what_was_applied(lite):
     assert daemon.api("GET", "/definitions")["yaml"] == lite.cli("jobs", "export").stdout
     assert daemon.api("GET", "/jobs/export")["handler"] == "noop"
     wait_for(lambda: "succeeded" in lite.statuses("export"))
-    for command, role in [("export", "viewer"), ("diff", "viewer"), ("apply", "admin")]:
+    for command, role in [("export", "viewer"), ("diff", "operator"), ("apply", "admin")]:
         assert f"for the role {role}" in lite.cli("jobs", command, "--help").stdout
     assert "In the API" not in lite.cli("jobs", "import-xxl", "--help").stdout
