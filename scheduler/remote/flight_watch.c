@@ -11,8 +11,9 @@
 #define PROBE_EVERY_MS (5 * SECOND_MS)
 #define LIVE_LOG_EVERY_MS SECOND_MS
 #define QUIET_LOG_EVERY_MS (3 * SECOND_MS)
-#define KILL_AGAIN_MS (10 * SECOND_MS) /* A kill can overtake its run, and find nothing to stop. \
-                                        */
+#define KILL_AGAIN_MS                                                          \
+    (10 * SECOND_MS) /* A kill can overtake its run, and find nothing to stop. \
+                      */
 /* Java's executors call a job idle as soon as they are told to kill it, and report it only when its
  * code has stopped. Others never report a run that they killed. */
 #define KILLED_AFTER_MS (10 * SECOND_MS)

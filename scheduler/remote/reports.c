@@ -40,19 +40,28 @@ static void put_report(struct turn *turn, struct run *run, const json_t *report)
     turn_touch(turn, run);
 }
 
-/* A run that was given up for lost stays so, since another may have followed it. But its record
- * says what was heard later. */
-static bool note_late_report(const struct delivery *delivery, int64_t id, const json_t *report,
-                             struct turn *turn, tide_error *err) {
-    SCOPED(run) *run = job_log_get(turn->db, id, err);
-    if (!run)
-        return err->code == TIDE_NOT_FOUND;
-    if (run->status != RUN_INTERRUPTED || !awaits_report(delivery, run))
-        return true;
+/* A run that was ended without its result stays as it is, since another may have followed it. But
+ * its record says what was heard later. */
+static void note_if_late(const struct delivery *delivery, struct run *run, const json_t *report,
+                         struct turn *turn) {
+    if (!awaits_report(delivery, run))
+        return;
     FREED char *before = run->message;
     run->message = mem_format("%s; later it reported %s", before ? before : "it was lost",
                               xxl_number(report, "code") == XXL_OK ? "success" : "failure");
-    put_report(turn, TAKE(run), report); /* The turn frees a run that is in no lane. */
+    put_report(turn, run, report);
+}
+
+static bool take_for_ended(const struct delivery *delivery, int64_t id, const json_t *report,
+                           struct turn *turn, tide_error *err) {
+    struct run *run = turn->unsaved; /* If this turn has changed it, its row is out of date. */
+    while (run && run->id != id)
+        run = run->next_unsaved;
+    if (!run && !(run = job_log_get(turn->db, id, err)))
+        return err->code == TIDE_NOT_FOUND;
+    note_if_late(delivery, run, report, turn);
+    if (run->unsaved == RUN_SAVED) /* Else the turn frees it, as it is in no lane. */
+        run_free(run);
     return true;
 }
 
@@ -65,7 +74,7 @@ static bool take_in_turn(struct turn *turn, void *arg, tide_error *err) {
         struct run *run = lanes_find_run(turn->lanes, id);
         if (report && run && awaits_report(delivery, run))
             put_report(turn, run, report);
-        if (report && !run && !note_late_report(delivery, id, report, turn, err))
+        if (report && !run && !take_for_ended(delivery, id, report, turn, err))
             return false;
     }
     return true;

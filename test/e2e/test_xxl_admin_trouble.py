@@ -118,6 +118,17 @@ def test_a_kill_that_had_no_effect_is_sent_again(lite, executors):
     assert lite.statuses() == ["killed"] and not executor.busy
 
 
+def test_the_first_result_after_a_kill_was_given_up_on_is_added_to_the_record(lite, executors):
+    clock, executor = lite.use_clock(), executors[0]
+    daemon = admin(lite, [executor], remote())
+    run_id = daemon.trigger("job")
+    executor.await_run()
+    daemon.api("POST", f"/runs/{run_id}/kill")
+    seconds_until_ended(lite, clock, run_id)
+    call_admin(daemon, "callback", [{"logId": run_id, "handleCode": code} for code in (200, 500)])
+    assert lite.await_status(run_id, "killed")["message"].endswith("later it reported success")
+
+
 def test_some_other_service_on_the_address_is_not_taken_for_a_busy_executor(lite, executors):
     clock, executor = lite.use_clock(), executors[0]
     daemon = admin(lite, [executor], remote())
