@@ -84,12 +84,14 @@ void server_abandon(struct db *db) {
 /* Connecting */
 
 /* Neither descriptor may reach a child process, which would keep the connection open.
- * Not F_DUPFD_CLOEXEC, which ThreadSanitizer does not see, and so mistakes for a race. */
+ * The copy replaces a new socket because ThreadSanitizer sees neither F_DUPFD_CLOEXEC nor libuv's
+ * close, and so takes that or a plain dup, when it reuses a number, for a race. */
 static bool watch_socket(struct db *db, tide_error *err) {
     struct server_link *link = db->link;
     int theirs = link->mysql->net.fd;
-    if (fcntl(theirs, F_SETFD, FD_CLOEXEC) != 0 || (link->socket = dup(theirs)) < 0 ||
-        fcntl(link->socket, F_SETFD, FD_CLOEXEC) != 0)
+    if (fcntl(theirs, F_SETFD, FD_CLOEXEC) != 0 ||
+        (link->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) < 0 ||
+        dup3(theirs, link->socket, O_CLOEXEC) < 0)
         return tide_fail(err, TIDE_UNAVAILABLE, "cannot keep the socket: %s", strerror(errno));
     cancel_watch(db->cancel, &link->waker);
     return cancel_check(db->cancel, err);
