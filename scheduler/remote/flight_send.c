@@ -117,7 +117,7 @@ static json_t *make_request(const struct flight *flight, tide_error *err) {
 }
 
 /* An executor kills by job id, and says of a job id whether it is busy. So it is never given two
- * runs with one: of two jobs that share it, or two shards after its group has shrunk. */
+ * runs with one: of two groups that it is in, or two shards after its group has shrunk. */
 static const struct run *find_namesake(const struct flight *flight, const struct lanes *lanes) {
     for (const struct run *run = lanes->by_id; run; run = run->hh.next)
         if (run->address && run->target && text_equal(run->address, flight->address) &&

@@ -148,10 +148,11 @@ def test_a_log_whose_end_could_not_be_fetched_says_so(lite, executors):
     assert "the rest is only on the executor" in line["text"]
 
 
-def test_jobs_that_share_an_id_take_turns_on_an_executor(tm, executors):
+def test_jobs_of_two_groups_that_share_an_id_take_turns_on_one_executor(tm, executors):
     executor = executors[0]
-    daemon = admin(tm, [executor], remote("a", xxl_id=7), remote("b", xxl_id=7),
-                   remote("c", xxl_id=70))
+    daemon = admin(tm, [executor], remote("a", xxl_id=7), remote("c", xxl_id=70),
+                   remote("b", xxl_id=7, executor="other"))
+    executor.register(daemon, "other")
     daemon.trigger("c")
     executor.await_run()
     first = daemon.trigger("a")
