@@ -2,7 +2,9 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -74,6 +76,13 @@ static char *load_source(const tide_run *run, tide_error *err) {
     return db ? tickets_script(db, run->id, err) : NULL;
 }
 
+/* Not synced: the file is of no use after a crash. */
+static bool write_source(const char *path, const char *source, tide_error *err) {
+    CLOSED int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+    return (fd >= 0 && dprintf(fd, "%s\n", source) > 0) ||
+           tide_fail(err, TIDE_UNAVAILABLE, "cannot write %s: %s", path, strerror(errno));
+}
+
 /* The three arguments and the words of a failure are the Java executor's. */
 static bool interpret(tide_run *run, const char *path, const char *argument, tide_error *err) {
     const struct interpreter *interpreter = run->handler->data;
@@ -94,8 +103,7 @@ static bool run_script(tide_run *run, const void *params, tide_error *err) {
     }
     FREED char *folder = folder_of(run->env);
     FREED char *path = mem_format("%s/run-%" PRId64 "%s", folder, run->id, interpreter->suffix);
-    delete_file(path); /* Whatever is there is not this run's, and would be kept. */
-    bool succeeded = file_make_folder(folder, err) && file_create(path, source, err) &&
+    bool succeeded = file_make_folder(folder, err) && write_source(path, source, err) &&
                      interpret(run, path, ((const struct script *)params)->argument, err);
     delete_file(path);
     return succeeded;
