@@ -10,6 +10,7 @@
 
 #include "app/command.h"
 #include "base/json.h"
+#include "jobs/dingtalk/dingtalk.h"
 #include "jobs/generic/generic.h"
 #include "jobs/taobao/taobao.h"
 
@@ -145,7 +146,7 @@ static int64_t shifted_monotonic_ms(UNUSED struct clock *clock) {
 
 int main(int argc, char **argv) {
     static const tide_module *const modules[] = {&tide_generic_module, &tide_taobao_module,
-                                                 &probe_module, NULL};
+                                                 &tide_dingtalk_module, &probe_module, NULL};
     const char *clock_file = getenv("PROBE_CLOCK");
     if (!clock_file)
         return tide_main(argc, argv, modules);
