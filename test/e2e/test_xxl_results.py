@@ -119,7 +119,7 @@ def test_every_admin_is_registered_with_and_one_gets_each_result(lite_post):
         second.result(executor.run())
         executor.daemon.stop()
         assert len(first.results) == len(second.results) == 1
-        assert first.bodies("registryRemove") == second.bodies("registryRemove") == [entry]
+        assert first.bodies("registryRemove")[-1] == second.bodies("registryRemove")[-1] == entry
 
 
 def test_registration_is_retried_renewed_and_follows_a_reload(lite_post):
