@@ -60,6 +60,7 @@ typedef enum tide_format {
     TIDE_SECRET, /* Never shown, in an error or anywhere else. */
     TIDE_FILE,   /* On the command line, the name of a file that holds the text. */
     TIDE_ARGV,   /* A program's arguments, of up to 64 KiB each: one text is never split. */
+    TIDE_WHOLE,  /* Names that may hold commas: one text is a list of one. */
 } tide_format;
 
 typedef struct tide_table {

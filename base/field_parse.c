@@ -198,7 +198,8 @@ static bool read_texts(struct parser *parser, const tide_field *field, json_t *v
         return tide_fail(parser->err, TIDE_INVALID,
                          "must be a list, as in [backup, --quick]; a line for a shell is "
                          "[sh, -c, \"LINE\"]");
-    json_auto_t *array = split_at_commas(value);
+    bool whole = field->format == TIDE_WHOLE && json_is_string(value);
+    json_auto_t *array = whole ? json_pack("[O]", value) : split_at_commas(value);
     if (!check_length(parser, field, array))
         return false;
     tide_texts *texts = out;

@@ -16,8 +16,8 @@ static const char *const number_fields[] = {"number", "currency", "progress", "r
 static const char *const date_fields[] = {"date", "createdTime", "lastModifiedTime", NULL};
 /* The member that stands for an AI table's object: the first of these that it has. */
 static const char *const telling_members[] = {
-    "unionId", "deptId", "linkedRecordIds", "filename", "link", "markdown", "name", "text", "value",
-    NULL};
+    "unionId", "deptId", "linkedRecordIds", "filename", "link", "markdown",
+    "name",    "text",   "value",           NULL};
 
 void cell_drop(struct cell *cell) {
     buf_drop(&cell->text);

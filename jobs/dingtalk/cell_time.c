@@ -29,7 +29,8 @@ static bool refuse(enum column_type type, const char *why, tide_error *err) {
     return tide_fail(err, TIDE_INVALID, "%s, as in %s", why, example);
 }
 
-/* The second of the day that a count of days stands for, up to DAY_SECONDS; -1 if it is no count. */
+/* The second of the day that a count of days stands for, up to DAY_SECONDS; -1 if it is no count.
+ */
 static int counted_second(const struct cell *cell) {
     enum { PLACES = 12 };
     static const int64_t one_day = 1000000000000;
@@ -40,7 +41,8 @@ static int counted_second(const struct cell *cell) {
     int64_t fraction = 0;
     for (int place = 0; place < PLACES; place++) {
         int index = days.count + days.exponent + place;
-        fraction = fraction * 10 + (index >= 0 && index < days.count ? days.digits[index] - '0' : 0);
+        fraction =
+            fraction * 10 + (index >= 0 && index < days.count ? days.digits[index] - '0' : 0);
     }
     return (int)((fraction * DAY_SECONDS + one_day / 2) / one_day);
 }

@@ -1,5 +1,6 @@
 #include "jobs/dingtalk/config.h"
 
+#include <assert.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,11 +14,11 @@ const char *const column_type_names[] = {"text",     "integer", "decimal", "date
                                          "datetime", "boolean", "enum",    NULL};
 const char *const document_kind_names[] = {"", "spreadsheet", "ai_table", NULL};
 
-/* Headers, sheet names and links may hold commas, so they are TIDE_ARGV: never split. */
+/* Headers, sheet names and links may hold commas, so they are never split. */
 #define COLUMN(member) TIDE_FIELD(struct column, member)
 static const tide_field column_fields[] = {
     {COLUMN(name), .required = true, .max = 64, .help = "The column's name in the table"},
-    {TIDE_FIELD_AS(struct column, headers, "header"), .format = TIDE_ARGV, .max = 20,
+    {TIDE_FIELD_AS(struct column, headers, "header"), .format = TIDE_WHOLE, .max = 20,
      .help = "Its header in the sheet, or a list of them (default: its name)"},
     {COLUMN(type), .choices = column_type_names, .fallback = "text", .help = "What it holds"},
     {COLUMN(key), .help = "It identifies a row, alone or with the other key columns"},
@@ -26,22 +27,24 @@ static const tide_field column_fields[] = {
     {COLUMN(values), .max = 1000, .help = "The values of an enum"},
     {COLUMN(max_length), .min = 0, .max = 1000000,
      .help = "The longest text, in characters (default: 191 in a key, else 10,000)"},
-    {COLUMN(scale), .fallback = "10", .min = 0, .max = 30,
+    {COLUMN(scale), .fallback = "18", .min = 0, .max = 30,
      .help = "A decimal's digits after the point"},
+    {COLUMN(round), .help = "Round a number that has too many decimals, rather than refuse it"},
     {0},
 };
 
 #define SYNC(member) TIDE_FIELD(struct sync, member)
 static const tide_field sync_fields[] = {
     {SYNC(name), .required = true, .max = 100, .help = "The sync's name"},
-    {TIDE_FIELD_AS(struct sync, urls, "url"), .format = TIDE_ARGV, .required = true, .max = 100,
+    {TIDE_FIELD_AS(struct sync, urls, "url"), .format = TIDE_WHOLE, .required = true, .max = 100,
      .help = "The document's link as pasted, or its id, or a list of them"},
     {SYNC(kind), .choices = document_kind_names, .help = "Detected when absent"},
-    {SYNC(sheets), .format = TIDE_ARGV, .max = 1000, .help = "The sheets to read (default: all)"},
+    {SYNC(sheets), .format = TIDE_WHOLE, .max = 1000, .help = "The sheets to read (default: all)"},
     {SYNC(table), .required = true, .max = 56, .help = "The table to create and fill"},
     {SYNC(columns), .table = TIDE_TABLE(struct column, column_fields), .keyed_by = "name",
      .required = true, .max = SYNC_COLUMN_LIMIT, .help = "The table's columns"},
     {SYNC(window_column), .max = 64, .help = "The column by which a given window filters rows"},
+    {SYNC(zone), .fallback = "Asia/Shanghai", .help = "The zone of an AI table's dates"},
     {SYNC(max_bad_percent), .fallback = "5", .min = 0, .max = 100,
      .help = "A batch with more bad rows than this fails"},
     {SYNC(max_shrink_percent), .fallback = "50", .min = 0, .max = 100,
@@ -84,6 +87,13 @@ const struct column *sync_column_named(const struct sync *sync, const char *name
         if (text_equal(sync_column(sync, i)->name, name))
             return sync_column(sync, i);
     return NULL;
+}
+
+const struct zone *sync_zone(const struct sync *sync) {
+    tide_error err;
+    const struct zone *zone = zone_get(sync->zone, &err);
+    assert(zone); /* It was loaded when the file was validated. */
+    return zone;
 }
 
 tide_texts column_headers(const struct column *column) {
@@ -159,6 +169,8 @@ static bool validate_sync(const struct sync *syncs, size_t index, tide_error *er
         return tide_fail(err, TIDE_INVALID, "%s: is empty", sync->urls.count ? "columns" : "url");
     if (!validate_table(syncs, index, err))
         return tide_wrap(err, "table");
+    if (!zone_get(sync->zone, err))
+        return tide_wrap(err, "zone");
     for (size_t i = 0; i < sync->columns.count; i++)
         if (!validate_column(sync, i, err))
             return tide_wrap(err, "columns.%s", sync_column(sync, i)->name);

@@ -1,6 +1,7 @@
 /* config.h: the `dingtalk:` section of the configuration. Any thread. */
 #pragma once
 
+#include "base/zone.h"
 #include "executor/tidemark.h"
 
 enum column_type {
@@ -28,6 +29,7 @@ struct column {
     tide_texts values;  /* Of an enum, as they are stored. */
     int64_t max_length; /* Of text, in characters; read it with column_max_length. */
     int64_t scale;      /* Of a decimal: digits after the point, out of DECIMAL_DIGITS. */
+    bool round;
 };
 
 enum document_kind { KIND_DETECT, KIND_SPREADSHEET, KIND_AI_TABLE };
@@ -41,6 +43,7 @@ struct sync {
     const char *table;
     tide_list columns; /* Of struct column; at least one. */
     const char *window_column;
+    const char *zone; /* Read it with sync_zone. */
     int64_t max_bad_percent;
     int64_t max_shrink_percent;
     int64_t keep_days;
@@ -75,6 +78,8 @@ static inline const struct column *sync_column(const struct sync *sync, size_t i
     return (const struct column *)sync->columns.items + index;
 }
 const struct column *sync_column_named(const struct sync *sync, const char *name); /* Or NULL. */
+/* In which an AI table's instants are read as dates and times. */
+const struct zone *sync_zone(const struct sync *sync);
 /* Those given, or else the column's own name. */
 tide_texts column_headers(const struct column *column);
 int64_t column_max_length(const struct column *column);

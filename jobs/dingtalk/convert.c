@@ -44,7 +44,8 @@ void converter_free(struct converter *converter) {
 static bool check_digits_kept(const struct cell *cell, const struct number *number,
                               tide_error *err) {
     int digits = number_whole_digits(number);
-    bool pasted = number->abridged && digits >= ABRIDGED_FROM && text_equal(cell->value, cell->shown);
+    bool pasted =
+        number->abridged && digits >= ABRIDGED_FROM && text_equal(cell->value, cell->shown);
     if (cell->kind == CELL_NUMBER ? digits <= JSON_DIGITS : !pasted)
         return true;
     return tide_fail(err, TIDE_INVALID,
@@ -55,7 +56,8 @@ static bool check_digits_kept(const struct cell *cell, const struct number *numb
 static bool read_number(struct converter *converter, const struct cell *cell, struct number *number,
                         tide_error *err) {
     if (!number_read_plain(cell->value, number) &&
-        (cell->kind == CELL_LIST || !number_read(fold_cell(&converter->folded, cell->value), number)))
+        (cell->kind == CELL_LIST ||
+         !number_read(fold_cell(&converter->folded, cell->value), number)))
         return tide_fail(err, TIDE_INVALID,
                          "is not a number; write one such as 1234.5 or 1,234.50, with a point "
                          "before any decimals and no words%s",
@@ -117,10 +119,11 @@ static bool to_decimal(struct converter *converter, const struct cell *cell, str
         number_round(&number, scale);
     *value = db_text(number_write(&converter->out, &number));
     if (number_places(&number) > scale)
-        return tide_fail(err, TIDE_INVALID,
-                         "holds %s, which has more than %d decimals; round it in the sheet with "
-                         "ROUND(), or have the column mapped with a larger `scale` or `round: true`",
-                         value->text, scale);
+        return tide_fail(
+            err, TIDE_INVALID,
+            "holds %s, which has more than %d decimals; round it in the sheet with "
+            "ROUND(), or have the column mapped with a larger `scale` or `round: true`",
+            value->text, scale);
     return number_whole_digits(&number) <= DECIMAL_DIGITS - scale ||
            tide_fail(err, TIDE_INVALID,
                      "has more than %d digits before the point; correct it, or have the column "
@@ -198,7 +201,7 @@ static bool to_boolean(struct converter *converter, const struct cell *cell, str
     static const char *const words[][2] = {
         {"否", "是"}, {"false", "true"}, {"0", "1"},   {"no", "yes"}, {"n", "y"},
         {"f", "t"},   {"假", "真"},      {"错", "对"}, {"无", "有"},  {"不是", "是的"},
-        {"×", "√"},   {"✗", "✓"},        {"✘", "✔"},   {"❌", "✅"},  {"☐", "☑"},
+        {"×", "√"},   {"✗", "✓"},        {"✘", "✔"},   {"❌", "✅"},    {"☐", "☑"},
     };
     const char *folded = fold_cell(&converter->folded, cell->value);
     for (size_t i = 0; i < COUNT_OF(words); i++) {
@@ -242,7 +245,8 @@ static bool to_enum(struct converter *converter, const struct cell *cell, struct
         buf_printf(&list, "%s%s", i ? ", " : "", values.items[i]);
     if (values.count > LISTED)
         buf_printf(&list, " and %zu more", values.count - LISTED);
-    return tide_fail(err, TIDE_INVALID, "is not an allowed value; write one of %s", buf_text(&list));
+    return tide_fail(err, TIDE_INVALID, "is not an allowed value; write one of %s",
+                     buf_text(&list));
 }
 
 static bool to_moment(struct converter *converter, const struct cell *cell, struct db_value *value,

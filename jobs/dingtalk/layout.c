@@ -47,7 +47,8 @@ static void header_move(struct header *to, struct header *from) {
 
 struct layout *layout_new(const struct sync *sync) {
     struct layout *layout = mem_alloc(sizeof *layout);
-    *layout = (struct layout){.sync = sync, .columns_by_name = json_object(), .titles = json_array()};
+    *layout =
+        (struct layout){.sync = sync, .columns_by_name = json_object(), .titles = json_array()};
     for (size_t i = 0; i < sync->columns.count; i++) {
         tide_texts headers = column_headers(sync_column(sync, i));
         layout->header.positions[i] = NO_POSITION;
@@ -334,7 +335,8 @@ void layout_warn(const struct layout *layout, json_t *warnings) {
     }
     FREED char *unmapped = list_names(layout, true);
     if (*unmapped)
-        json_push(warnings, json_sprintf("not mapped, and kept only in the raw rows: %s", unmapped));
+        json_push(warnings,
+                  json_sprintf("not mapped, and kept only in the raw rows: %s", unmapped));
     if (layout->change_no)
         json_push(warnings, json_sprintf("row %" PRId64 " is a header with other columns than the "
                                          "one before, and the rows below it follow it",

@@ -39,8 +39,8 @@ struct mapping *mapping_new(const struct sync *sync) {
 static void remember(struct slot *slot, struct raw_cell cell) {
     json_decref(slot->above.value);
     json_decref(slot->above.display);
-    slot->above = (struct raw_cell){.value = json_incref(cell.value),
-                                    .display = json_incref(cell.display)};
+    slot->above =
+        (struct raw_cell){.value = json_incref(cell.value), .display = json_incref(cell.display)};
 }
 
 static void forget_cells_above(struct mapping *mapping) {
@@ -102,7 +102,8 @@ const struct db_value *mapping_convert(struct mapping *mapping, const json_t *ra
     /* The cells after a bad one are still read, for the rows that fill down from them. */
     for (size_t i = 0; i < mapping->sync->columns.count; i++) {
         read_cell(mapping, i, raw);
-        if (good && !convert(mapping->slots[i].converter, &mapping->cell, &mapping->values[i], &why)) {
+        if (good &&
+            !convert(mapping->slots[i].converter, &mapping->cell, &mapping->values[i], &why)) {
             describe_bad_cell(mapping, i, why.text, bad);
             good = false;
         }
@@ -135,11 +136,10 @@ static int64_t longest_value(const struct column *column) {
 /* Only a key is a VARCHAR, which an index needs: MySQL counts every one against the 64 KiB of a
  * row. On SQLite a decimal is TEXT, since any numeric type there is a double. */
 struct sql_type mapping_sql_type(const struct column *column, enum db_dialect dialect) {
-    static const struct sql_type mysql_types[] = {
-        [COLUMN_TEXT] = {"MEDIUMTEXT"},  [COLUMN_INTEGER] = {"BIGINT"},
-        [COLUMN_DATE] = {"DATE"},        [COLUMN_TIME] = {"TIME"},
+    static const struct sql_type mysql_types[COLUMN_ENUM + 1] = {
+        [COLUMN_TEXT] = {"MEDIUMTEXT"},   [COLUMN_INTEGER] = {"BIGINT"},
+        [COLUMN_DATE] = {"DATE"},         [COLUMN_TIME] = {"TIME"},
         [COLUMN_DATETIME] = {"DATETIME"}, [COLUMN_BOOLEAN] = {"TINYINT"},
-        [COLUMN_ENUM] = {"MEDIUMTEXT"},
     };
     enum { ENUM_LENGTH = 64 }; /* Room for the values that are added later. */
     bool whole = column->type == COLUMN_INTEGER || column->type == COLUMN_BOOLEAN;
@@ -149,7 +149,8 @@ struct sql_type mapping_sql_type(const struct column *column, enum db_dialect di
     if (column->type == COLUMN_DECIMAL)
         snprintf(type.text, sizeof type.text, "DECIMAL(%d,%d)", DECIMAL_DIGITS, (int)column->scale);
     else if (column->type == COLUMN_ENUM)
-        snprintf(type.text, sizeof type.text, "VARCHAR(%d)", (int)MAX(longest_value(column), ENUM_LENGTH));
+        snprintf(type.text, sizeof type.text, "VARCHAR(%d)",
+                 (int)MAX(longest_value(column), ENUM_LENGTH));
     else if (column->type == COLUMN_TEXT && column->key)
         snprintf(type.text, sizeof type.text, "VARCHAR(%d)", (int)column_max_length(column));
     return type;

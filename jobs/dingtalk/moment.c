@@ -135,7 +135,8 @@ static bool scan_date(struct reader *reader) {
 /* Times */
 
 /* The hours of the day that each word can mean. "晚上12点" is left out: it may be either day's. */
-static const char *const periods[] = {"am", "pm", "上午", "下午", "凌晨", "早上", "中午", "晚上", NULL};
+static const char *const periods[] = {"am",   "pm",   "上午", "下午", "凌晨",
+                                      "早上", "中午", "晚上", NULL};
 static const struct {
     int first, last;
 } period_hours[] = {{0, 11}, {12, 23}, {0, 11}, {12, 23}, {0, 6}, {1, 11}, {11, 14}, {17, 23}};
@@ -204,7 +205,8 @@ static void scan_zone(struct reader *reader) {
 static bool scan_time(struct reader *reader) {
     const struct civil *civil = &reader->moment.civil;
     int period = scan_one_of(&reader->at, periods);
-    if (!scan_packed_clock(&reader->at, &reader->moment) && !scan_clock(&reader->at, &reader->moment))
+    if (!scan_packed_clock(&reader->at, &reader->moment) &&
+        !scan_clock(&reader->at, &reader->moment))
         return false;
     scan_fraction(reader);
     period = period ? period : scan_one_of(&reader->at, periods);

@@ -8,7 +8,7 @@
 
 enum { EXPONENT_LIMIT = 400 }; /* Past any double's. */
 
-static const char *const currencies[] = {"¥",   "$",   "€",   "£",   "us$", "hk$", "cn¥",
+static const char *const currencies[] = {"¥",   "$",   "€",   "£",      "us$", "hk$", "cn¥",
                                          "rmb", "cny", "usd", "人民币", "元",  NULL};
 
 static const struct {
@@ -114,7 +114,8 @@ bool number_read(const char *text, struct number *number) {
         return true;
     bool priced = scan_currency(&text);
     bool bracketed = scan_mark(&text, "("); /* An accountant's minus. */
-    *number = (struct number){.negative = bracketed || scan_mark(&text, "-") || scan_mark(&text, "−")};
+    *number =
+        (struct number){.negative = bracketed || scan_mark(&text, "-") || scan_mark(&text, "−")};
     if (!number->negative)
         scan_mark(&text, "+");
     if (!priced)
