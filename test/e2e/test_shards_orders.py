@@ -110,3 +110,17 @@ def test_the_nodes_share_one_call_rate_and_one_daily_quota(cluster, shops):
     # The sandbox counts arrivals, which a busy machine bunches. Unshared, it would see 100 or 150.
     assert stats["most_calls_per_second"] <= rate * 1.3
     assert len(cluster.tm.alarms("spent_quota")) == 1
+
+
+def test_under_an_xxl_job_admins_broadcast_each_shop_is_in_one_shard(lite_post):
+    with Sandbox(shops=len(SHOPS)) as sandbox:
+        rig = Rig(lite_post.tm, sandbox)
+        for shop in SHOPS:
+            sandbox.plant(shop, 3, created=ago(60))
+        lite_post.configure(taobao=rig.section)
+        executor = lite_post.serve()
+        log_ids = [executor.run(HANDLER, {"catchUp": True}, broadcastIndex=index, broadcastTotal=3)
+                   for index in range(3)]
+        assert [lite_post.admin.outcome(log_id)[0] for log_id in log_ids] == [200] * 3
+        assert shops_of(rig.runs()) == BY_SHARD
+        rig.assert_complete()

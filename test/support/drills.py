@@ -44,14 +44,20 @@ class Drill:
         self.cluster.spread("long")
         self.settle()
 
+    def now(self) -> str:
+        return self.tm.sql("SELECT UTC_TIMESTAMP(3) AS now")[0]["now"]
+
+    def await_watermarks_past(self, stamp: str) -> None:
+        wait_for(lambda: not self.tm.sql("SELECT 1 FROM taobao_shop WHERE next_schedule_time < ?",
+                                         stamp), 90)
+
     def settle(self) -> None:
         """Waits until every job has caught up with a due time that is yet to come."""
-        self.settled = self.tm.sql("SELECT UTC_TIMESTAMP(3) AS now")[0]["now"]
+        self.settled = self.now()
         wait_for(lambda: len(self.tm.sql(
             "SELECT DISTINCT job FROM job_log WHERE status = 'succeeded' AND due_at > ?"
             " AND job LIKE 'job-%'", self.settled)) == len(JOBS), 90)
-        wait_for(lambda: not self.tm.sql("SELECT 1 FROM taobao_shop WHERE next_schedule_time < ?",
-                                         self.settled), 90)
+        self.await_watermarks_past(self.settled)
 
     def runs_by_job(self) -> dict[str, list[Row]]:
         by_job = defaultdict(list)
@@ -121,6 +127,7 @@ def kill_one_and_freeze_another(folder: Path, server: str | None,
         frozen_at = time.time()
         time.sleep(FROZEN_SECONDS)
         assert cluster.states() == {"c": "serving"}
+        drill.await_watermarks_past(drill.now())
         cluster.thaw("b")
         wait_for(lambda: cluster.states() == {"b": "serving", "c": "serving"})
         delays[freeze.__name__.replace("_", " ")] = drill.delay_since(frozen_at)
