@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
+from typing import Iterator
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
@@ -29,6 +30,17 @@ DRILLS = [
 ]
 
 
+@contextlib.contextmanager
+def silent_unless_it_fails() -> Iterator[None]:
+    """A drill prints its nodes' logs."""
+    try:
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            yield
+    except Exception:
+        print(printed.getvalue(), file=sys.stderr)
+        raise
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=1)
@@ -37,10 +49,9 @@ def main() -> None:
     delays = defaultdict(list)
     with (Mysql8 if options.mysql8 else MariaDb)() as server:
         for drill in DRILLS * options.rounds:
-            with tempfile.TemporaryDirectory() as folder:
-                with contextlib.redirect_stdout(io.StringIO()):  # The nodes' logs.
-                    for disaster, delay in drill(Path(folder), server).items():
-                        delays[disaster].append(delay)
+            with tempfile.TemporaryDirectory() as folder, silent_unless_it_fails():
+                for disaster, delay in drill(Path(folder), server).items():
+                    delays[disaster].append(delay)
     print(f"3 nodes and 100 every-second jobs on {'MySQL 8' if options.mysql8 else 'MariaDB'}, "
           f"{os.cpu_count()} cores, load {os.getloadavg()[1]:.1f}")
     for disaster, each in delays.items():
