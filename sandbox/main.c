@@ -6,10 +6,12 @@
 #include "base/field_parse.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "sandbox/dingtalk/gateway.h"
+#include "sandbox/dingtalk/routes.h"
 #include "sandbox/taobao/gateway.h"
 #include "sandbox/taobao/routes.h"
 
-enum { CONNECTION_LIMIT = 4096 };
+enum { CONNECTION_LIMIT = 4096, SHEET_BODY_LIMIT = 64 << 20 };
 
 struct options {
     const char *listen;
@@ -42,11 +44,13 @@ struct sandbox {
     struct http_server *server;
     struct courier courier;
     struct taobao taobao;
+    struct dingtalk dingtalk;
 };
 
 static void print_help(void) {
     puts("Usage: tidemark-sandbox [--OPTION VALUE]...\n\n"
-         "A simulated Taobao gateway at /router/rest, steered through /sandbox/.\n");
+         "A simulated Taobao gateway at /router/rest and DingTalk at /v1.0/, steered through "
+         "/sandbox/.\n");
     for (const tide_field *field = option_fields; field->name; field++)
         printf("  --%-16s%s (%s)\n", field->name, field->help, field->fallback);
 }
@@ -73,8 +77,16 @@ static void on_request(struct http_request *request, void *arg) {
     taobao_catch_up(&sandbox->taobao);
     if (text_equal(request->path, "/router/rest"))
         gateway_serve(&sandbox->taobao, &sandbox->courier, request);
+    else if (text_starts_with(request->path, "/v1.0/") || text_starts_with(request->path, "/v2.0/"))
+        dingtalk_serve(&sandbox->dingtalk, &sandbox->courier, request);
+    else if (text_starts_with(request->path, DINGTALK_CONTROL))
+        control_serve(dingtalk_routes, &sandbox->dingtalk, NULL, request);
     else
         control_serve(taobao_routes, &sandbox->taobao, sandbox->taobao.beijing, request);
+}
+
+static size_t allow_large_sheets(const struct http_request *head, UNUSED void *arg) {
+    return text_starts_with(head->path, DINGTALK_CONTROL) ? SHEET_BODY_LIMIT : 0;
 }
 
 static void on_stop_signal(uv_signal_t *signal, UNUSED int number) {
@@ -88,11 +100,13 @@ static void on_stop_signal(uv_signal_t *signal, UNUSED int number) {
 static bool start(struct sandbox *sandbox, const struct options *options, tide_error *err) {
     struct taobao *taobao = &sandbox->taobao;
     if (!taobao_init(taobao, options->app_key, options->app_secret, options->seed, err) ||
+        !dingtalk_init(&sandbox->dingtalk, options->app_key, options->app_secret, err) ||
         !market_open_shops(&taobao->market, options->shops, options->orders_per_day, options->days,
                            err))
         return false;
     struct http_server_options serving = {.listen = options->listen,
                                           .on_request = on_request,
+                                          .body_allowance = allow_large_sheets,
                                           .arg = sandbox,
                                           .connections = CONNECTION_LIMIT};
     if (!(sandbox->server = http_server_start(&sandbox->loop, &serving, err)))
@@ -114,6 +128,7 @@ static bool serve(const struct options *options, tide_error *err) {
     bool started = start(&sandbox, options, err);
     uv_run(&sandbox.loop, UV_RUN_DEFAULT);
     taobao_drop(&sandbox.taobao);
+    dingtalk_drop(&sandbox.dingtalk);
     if (uv_loop_close(&sandbox.loop) != 0)
         return tide_fail(err, TIDE_FAILED, "a handle was left open");
     return started;
