@@ -7,6 +7,7 @@
 #include "base/buf.h"
 #include "base/http_client.h"
 #include "base/text.h"
+#include "jobs/dingtalk/link.h"
 
 enum { KEY_LENGTH = 191, TEXT_LENGTH = 10000 };
 
@@ -64,6 +65,14 @@ static const tide_field section_fields[] = {
      .help = "Documents to copy, each into a table"},
 
     {KEY(timeout_ms), .fallback = "30000", .min = 10, .max = 600000, .help = "For one call"},
+    {KEY(pace_ms), .fallback = "600", .min = 0, .max = 60000,
+     .help = "Between two calls about one document; a tenth of it between any two"},
+    {KEY(cells_per_call), .fallback = "30000", .min = 2, .max = 30000,
+     .help = "The largest range to ask for"},
+    {KEY(call_tries), .fallback = "5", .min = 1, .max = 100,
+     .help = "Tries of one call before the attempt at its batch fails"},
+    {KEY(retry_ms), .fallback = "1000", .min = 1, .max = 60000,
+     .help = "The first wait between them, which doubles"},
     {KEY(monthly_calls), .fallback = "5000", .min = 0, .max = INT32_MAX,
      .help = "The organisation's quota of calls in a month; 0 is no limit"},
     {KEY(max_attempt), .fallback = "5", .min = 1, .max = 100,
@@ -167,6 +176,11 @@ static bool validate_sync(const struct sync *syncs, size_t index, tide_error *er
     const struct sync *sync = &syncs[index];
     if (sync->urls.count == 0 || sync->columns.count == 0)
         return tide_fail(err, TIDE_INVALID, "%s: is empty", sync->urls.count ? "columns" : "url");
+    for (size_t i = 0; i < sync->urls.count; i++) {
+        SCOPED(link) link = {0};
+        if (!link_parse(sync->urls.items[i], &link, err))
+            return sync->urls.count > 1 ? tide_wrap(err, "url[%zu]", i) : tide_wrap(err, "url");
+    }
     if (!validate_table(syncs, index, err))
         return tide_wrap(err, "table");
     if (!zone_get(sync->zone, err))

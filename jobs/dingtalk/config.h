@@ -57,6 +57,10 @@ struct dingtalk_config {
     tide_list syncs; /* Of struct sync. */
 
     int64_t timeout_ms;
+    int64_t pace_ms;
+    int64_t cells_per_call;
+    int64_t call_tries;
+    int64_t retry_ms;
     int64_t monthly_calls;
     int64_t max_attempt;
     int64_t max_wait_ms;
