@@ -253,7 +253,7 @@ json_t *import_xxl(const tide_env *env, const void *values, tide_error *err) {
     }
     struct draft_rules rules = {.env = env};
     FIELDS struct source *source =
-        read_rules(input, &rules, err) ? source_read(url, env_cancel(env), err) : NULL;
+        read_rules(input, &rules, err) ? source_load(url, env_cancel(env), err) : NULL;
     if (!source)
         return NULL;
     rules.source = source;

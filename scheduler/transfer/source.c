@@ -161,7 +161,7 @@ static struct source *read_tables(struct db_pool *pool, struct cancel *cancel, t
     return source;
 }
 
-struct source *source_read(const char *url, struct cancel *cancel, tide_error *err) {
+struct source *source_load(const char *url, struct cancel *cancel, tide_error *err) {
     if (!text_starts_with(url, "mysql://")) {
         tide_fail(err, TIDE_INVALID, "url: must be mysql://user:password@host:3306/xxl_job%s",
                   text_starts_with(url, "jdbc:") ? ", with no jdbc: and none of its options" : "");

@@ -34,7 +34,7 @@ struct source {
 };
 
 /* Only reads. The result is for field_free. No error quotes the password. */
-struct source *source_read(const char *url, struct cancel *cancel, tide_error *err);
+struct source *source_load(const char *url, struct cancel *cancel, tide_error *err);
 
 const struct source_group *source_find_group(const struct source *source,
                                              int64_t id);                          /* Or NULL. */
