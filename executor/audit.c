@@ -1,5 +1,7 @@
 #include "executor/audit.h"
 
+#include <inttypes.h>
+
 #include "base/json.h"
 #include "base/secret.h"
 #include "executor/host.h"
@@ -41,6 +43,18 @@ bool tide_audit(const tide_env *env, const char *subject, json_t *before, json_t
     return journal_call(env->host->journal, write_in_turn,
                         &(struct entry){env, subject, before, after}, err) ||
            tide_wrap(err, "the change is made, but is not on the audit record");
+}
+
+/* A request is audited in the turn that accepts it, which is when it is due, with the run as the
+ * new value. */
+bool audit_find_starter(struct db *db, const struct run *run, char **actor, tide_error *err) {
+    FREED char *pattern = mem_format("{\"id\":%" PRId64 ",\"job\":%%", run->id);
+    SCOPED(db_rows) *rows =
+        db_query(db, "SELECT actor FROM audit WHERE done_at = ? AND new_value LIKE ? ORDER BY id",
+                 DB_ARGS(db_millis(run->due_ms), db_text(pattern)), err);
+    if (rows && db_next(rows))
+        *actor = mem_strdup(db_get_text(rows, 0));
+    return rows != NULL;
 }
 
 json_t *audit_read(struct db *db, const struct audit_filter *filter, const struct zone *zone,

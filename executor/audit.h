@@ -9,6 +9,9 @@
 bool audit_write(struct turn *turn, const tide_env *env, const char *subject, const json_t *before,
                  const json_t *after, tide_error *err);
 
+/* Who asked for `run`, a first attempt. `*actor` stays NULL if nobody did; the caller frees it. */
+bool audit_find_starter(struct db *db, const struct run *run, char **actor, tide_error *err);
+
 struct audit_filter {
     const char *subject; /* NULL for all. */
     int64_t before_id;   /* 0 to start at the newest. */

@@ -1,5 +1,6 @@
 #include "executor/env.h"
 
+#include "executor/audit.h"
 #include "executor/host.h"
 #include "executor/job_log.h"
 #include "executor/journal.h"
@@ -98,6 +99,16 @@ bool env_run_is_active(const tide_env *env, int64_t run_id, bool *active, tide_e
     SCOPED(run) *run = db ? job_log_get(db, run_id, err) : NULL;
     *active = run && run->status == RUN_RUNNING;
     return run || (db && err->code == TIDE_NOT_FOUND);
+}
+
+char *env_run_starter(const tide_env *env, int64_t first_id, tide_error *err) {
+    SCOPED(db) *db = env_acquire_store(env, err);
+    SCOPED(run) *run = db ? job_log_get(db, first_id, err) : NULL;
+    FREED char *actor = NULL;
+    if (!run || !audit_find_starter(db, run, &actor, err))
+        return NULL;
+    return mem_format("%s%s%s", run_trigger_names[run->trigger], actor ? " by " : "",
+                      actor ? actor : "");
 }
 
 bool env_confirm_lease(const tide_env *env, tide_error *err) {

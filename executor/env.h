@@ -15,6 +15,8 @@ const char *env_secret_key(const tide_env *env); /* `secret_key`, or NULL. */
 /* Whether job_log shows a run as running. Something held in the name of a run, such as a shop, is
  * free once this is false: it follows the lease of the process that runs it. */
 bool env_run_is_active(const tide_env *env, int64_t run_id, bool *active, tide_error *err);
+/* What started a run, for people: "cron", or "manual by api:token". The caller frees it. */
+char *env_run_starter(const tide_env *env, int64_t first_id, tide_error *err);
 /* True if this process certainly still holds its lease. Waits a while for a renewal if it does
  * not know. Call it just before a write that a process frozen past its lease must not make. */
 bool env_confirm_lease(const tide_env *env, tide_error *err);

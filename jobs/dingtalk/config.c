@@ -140,7 +140,8 @@ static bool validate_sql_name(const char *name, tide_error *err) {
 }
 
 static bool validate_column(const struct sync *sync, size_t index, tide_error *err) {
-    static const char *const ours[] = {"id", "sync_run_id", "payload_hash", "updated_at", NULL};
+    static const char *const ours[] = {"id",         "sync_run_id", "payload_hash",
+                                       "updated_at", "_rowid_",     NULL};
     const struct column *column = sync_column(sync, index);
     if (!validate_sql_name(column->name, err))
         return false;

@@ -1,11 +1,15 @@
 #include "jobs/dingtalk/dingtalk.h"
 
 #include "jobs/dingtalk/config.h"
+#include "jobs/dingtalk/handler.h"
 #include "jobs/dingtalk/schema.h"
 #include "jobs/dingtalk/session.h"
 
+static const tide_handler *const handlers[] = {&sheet_sync_handler, NULL};
+
 const tide_module tide_dingtalk_module = {
     .name = "dingtalk",
+    .handlers = handlers,
     .config = TIDE_TABLE(struct dingtalk_file, dingtalk_file_fields),
     .migrations = dingtalk_migrations,
     .validate = dingtalk_config_validate,

@@ -1,6 +1,6 @@
 #include "jobs/taobao/bookmark.h"
 
-#include "jobs/taobao/data.h"
+#include "executor/data.h"
 
 bool bookmark_load(const tide_env *env, struct bookmark *bookmark, int64_t since_ms,
                    tide_error *err) {

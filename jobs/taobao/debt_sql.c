@@ -1,7 +1,7 @@
 #include "base/json.h"
 #include "base/text.h"
+#include "executor/data.h"
 #include "jobs/taobao/beijing.h"
-#include "jobs/taobao/data.h"
 #include "jobs/taobao/order_sql.h"
 
 #define VERSION_COLUMNS "tid, seller_id, status, created, modified, due_at"

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "jobs/taobao/data.h"
+#include "executor/data.h"
 #include "jobs/taobao/order_sql.h"
 
 #define EPOCH "'1970-01-01 00:00:00'" /* Stands for a time that is not known. */

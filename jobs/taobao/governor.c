@@ -5,9 +5,9 @@
 #include "base/json.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "executor/data.h"
 #include "jobs/taobao/beijing.h"
 #include "jobs/taobao/config.h"
-#include "jobs/taobao/data.h"
 #include "jobs/taobao/governor_store.h"
 
 enum {

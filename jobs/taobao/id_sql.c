@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "jobs/taobao/data.h"
+#include "executor/data.h"
 #include "jobs/taobao/order_sql.h"
 
 enum { SCAN_PAGE = 50 }; /* So that even orders of TRADE_LIMIT bytes fit a result. */

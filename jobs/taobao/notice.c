@@ -1,7 +1,7 @@
 #include "jobs/taobao/notice.h"
 
+#include "executor/data.h"
 #include "jobs/taobao/config.h"
-#include "jobs/taobao/data.h"
 
 static const struct {
     const char *kind;

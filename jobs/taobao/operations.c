@@ -1,8 +1,8 @@
 #include "jobs/taobao/operations.h"
 
 #include "base/json.h"
+#include "executor/data.h"
 #include "jobs/taobao/beijing.h"
-#include "jobs/taobao/data.h"
 #include "jobs/taobao/governor_store.h"
 #include "jobs/taobao/order_check.h"
 #include "jobs/taobao/order_fill.h"

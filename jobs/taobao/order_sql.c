@@ -4,8 +4,8 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "executor/data.h"
 #include "jobs/taobao/config.h"
-#include "jobs/taobao/data.h"
 
 #define ORDER_COLUMNS "tid, seller_id, status, created, modified, payment, trade"
 

@@ -2,8 +2,8 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "executor/data.h"
 #include "jobs/taobao/beijing.h"
-#include "jobs/taobao/data.h"
 #include "jobs/taobao/shop.h"
 #include "jobs/taobao/shop_file.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "jobs/taobao/data.h"
+#include "executor/data.h"
 
 #define COLUMNS                                                                          \
     "seller_id, name, enabled, session_key, key_expires, next_schedule_time, moved_at, " \

@@ -1,6 +1,6 @@
 #include "base/json.h"
+#include "executor/data.h"
 #include "jobs/taobao/beijing.h"
-#include "jobs/taobao/data.h"
 #include "jobs/taobao/order_sql.h"
 
 #define VERDICT_COLUMNS                                                                        \

@@ -1,4 +1,4 @@
-/* data.h: short ways to the data database. Any thread. */
+/* data.h: short ways to the data database, for built-in modules. Any thread. */
 #pragma once
 
 #include "executor/env.h"
