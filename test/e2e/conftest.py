@@ -10,6 +10,7 @@ from support.cluster import cluster  # noqa: F401 (fixture)
 from support.orders import lite_rig, rig  # noqa: F401 (fixtures)
 from support.repairs import day, lite_day  # noqa: F401 (fixtures)
 from support.stores import MysqlStore, SqliteStore, Store
+from support.syncs import lite_sheets, sheets  # noqa: F401 (fixtures)
 from support.tidemark import Tidemark
 from support.xxl_tables import xxl_tables  # noqa: F401 (fixtures)
 
