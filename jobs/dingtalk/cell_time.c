@@ -1,7 +1,5 @@
 #include "jobs/dingtalk/cell_time.h"
 
-#include <string.h>
-
 #include "jobs/dingtalk/fold.h"
 #include "jobs/dingtalk/moment.h"
 #include "jobs/dingtalk/number.h"
@@ -60,26 +58,25 @@ static void add_hidden_time(const struct cell *cell, struct moment *moment) {
     civil->second = second % 60;
 }
 
+/* The value is tried second, for a format that shows less than was typed, such as 20,260,305. */
 static bool read_moment(struct buf *scratch, const struct cell *cell, enum column_type type,
                         struct moment *moment, tide_error *err) {
-    struct number number;
-    const char *shown = fold_cell(scratch, cell->shown);
-    enum moment_verdict verdict = moment_read(shown, moment);
-    if (verdict == MOMENT_OK)
+    enum moment_verdict verdict = moment_read(fold_cell(scratch, cell->shown), moment);
+    if (verdict == MOMENT_OK || (verdict == MOMENT_UNREADABLE &&
+                                 moment_read(fold_cell(scratch, cell->value), moment) == MOMENT_OK))
         return true;
-    if (number_read(shown, &number) && (verdict == MOMENT_UNREADABLE || strchr(shown, '.')))
-        return refuse(type,
-                      type == COLUMN_TIME
-                          ? "is a plain number; format the cell as a time, or write the time"
-                          : "is a plain number; format the cell as a date, or write the date",
-                      err);
     if (verdict != MOMENT_UNREADABLE)
         return refuse(type, flaws[verdict], err);
-    if (moment_read(fold_cell(scratch, cell->value), moment) == MOMENT_OK)
-        return true;
+    struct number number;
+    bool plain = number_read(fold_cell(scratch, cell->shown), &number);
+    if (type == COLUMN_TIME)
+        return refuse(type,
+                      plain ? "is a plain number; format the cell as a time, or write the time"
+                            : "is not a time; write only the time",
+                      err);
     return refuse(type,
-                  type == COLUMN_TIME ? "is not a time; write only the time"
-                                      : "is not a date; write only the date, year first",
+                  plain ? "is a plain number; format the cell as a date, or write the date"
+                        : "is not a date; write only the date, year first",
                   err);
 }
 

@@ -45,7 +45,7 @@ static const tide_field sync_fields[] = {
     {SYNC(columns), .table = TIDE_TABLE(struct column, column_fields), .keyed_by = "name",
      .required = true, .max = SYNC_COLUMN_LIMIT, .help = "The table's columns"},
     {SYNC(window_column), .max = 64, .help = "The column by which a given window filters rows"},
-    {SYNC(zone), .fallback = "Asia/Shanghai", .help = "The zone of an AI table's dates"},
+    {SYNC(zone), .fallback = SYNC_ZONE, .help = "The zone of an AI table's dates"},
     {SYNC(max_bad_percent), .fallback = "5", .min = 0, .max = 100,
      .help = "A batch with more bad rows than this fails"},
     {SYNC(max_shrink_percent), .fallback = "50", .min = 0, .max = 100,
@@ -139,13 +139,17 @@ static bool validate_sql_name(const char *name, tide_error *err) {
     return true;
 }
 
-static bool validate_column(const struct sync *sync, size_t index, tide_error *err) {
+bool column_name_is_ours(const char *name) {
     static const char *const ours[] = {"id",         "sync_run_id", "payload_hash",
                                        "updated_at", "_rowid_",     NULL};
+    return is_one_of(name, ours);
+}
+
+static bool validate_column(const struct sync *sync, size_t index, tide_error *err) {
     const struct column *column = sync_column(sync, index);
     if (!validate_sql_name(column->name, err))
         return false;
-    if (is_one_of(column->name, ours))
+    if (column_name_is_ours(column->name))
         return tide_fail(err, TIDE_INVALID,
                          "every target table has a column of this name already; choose another, "
                          "and give the sheet's as `header`");

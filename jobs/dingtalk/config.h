@@ -17,6 +17,7 @@ enum column_type {
 extern const char *const column_type_names[];
 
 enum { SYNC_COLUMN_LIMIT = 200, DECIMAL_DIGITS = 38 };
+#define SYNC_ZONE "Asia/Shanghai" /* Unless a sync says otherwise: DingTalk's own. */
 
 /* One column of the target table. */
 struct column {
@@ -87,3 +88,4 @@ const struct zone *sync_zone(const struct sync *sync);
 /* Those given, or else the column's own name. */
 tide_texts column_headers(const struct column *column);
 int64_t column_max_length(const struct column *column);
+bool column_name_is_ours(const char *name); /* Every target table has it already. */
