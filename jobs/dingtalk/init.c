@@ -120,7 +120,7 @@ static json_t *describe(const struct init_input *input, const struct source_shee
                      yaml);
 }
 
-json_t *sync_init(const tide_env *env, const void *arg, tide_error *err) {
+json_t *init_sync(const tide_env *env, const void *arg, tide_error *err) {
     const struct init_input *input = arg;
     const char *urls[] = {input->url, NULL};
     struct sync sync = {.name = input->name, .urls = {1, urls}, .sheets = input->sheets};
