@@ -86,6 +86,10 @@ struct db_pool *env_data(const tide_env *env) {
     return env->host->data;
 }
 
+json_t *env_file_jobs(const tide_env *env) {
+    return json_object_get(env->settings->conf->root, "jobs");
+}
+
 const char *env_secret_key(const tide_env *env) {
     return env->settings->core->secret_key;
 }

@@ -139,6 +139,11 @@ static bool read_page(struct pager *pager, tide_error *err) {
     json_auto_t *body = json_pack("{si ss*}", "maxResults", PAGE_SIZE, "nextToken", pager->token);
     struct service_call call = {sheet->workbook_id, path, .body = body, .is_whole = is_page};
     json_auto_t *page = service_send(pager->source, &call, err);
+    /* `{}` is how a table may end, but also how a call may fail: believe it the second time. */
+    if (page && json_object_size(page) == 0) {
+        json_decref(page);
+        page = service_send(pager->source, &call, err);
+    }
     if (!page || !follow_token(pager, page, err))
         return false;
     json_decref(pager->earlier_ids);

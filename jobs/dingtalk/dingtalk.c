@@ -1,6 +1,8 @@
 #include "jobs/dingtalk/dingtalk.h"
 
+#include "jobs/dingtalk/check.h"
 #include "jobs/dingtalk/config.h"
+#include "jobs/dingtalk/forecast.h"
 #include "jobs/dingtalk/handler.h"
 #include "jobs/dingtalk/init.h"
 #include "jobs/dingtalk/schema.h"
@@ -31,4 +33,6 @@ const tide_module tide_dingtalk_module = {
     .validate = dingtalk_config_validate,
     .start = session_start,
     .stop = session_stop,
+    .apply = forecast_apply,
+    .check = dingtalk_check,
 };

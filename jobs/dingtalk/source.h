@@ -8,7 +8,8 @@
  *
  * An AI table is a row 0, {"values": [field names], "types": [field types]}, and then its records
  * from 1, each {"id": ..., "values": [...]}: one value for every field, null if it is absent, in
- * the service's own shapes but without the addresses of attachments, which expire. */
+ * the service's own shapes but without the addresses of attachments, which expire. Any fields that
+ * the service sends but does not list are kept under "unlisted". */
 #pragma once
 
 #include "base/mem.h"
