@@ -23,7 +23,7 @@ struct reader {
     void *arg;
     struct extent extent;
     int64_t page_rows, timeouts;
-    int64_t pages, visited;
+    int64_t visited;
     int64_t done;     /* The number of the last row read, */
     json_t *last_row; /* and that row. */
 };
@@ -213,7 +213,6 @@ static bool read_page(struct reader *reader, tide_error *err) {
     json_auto_t *page = service_send(reader->source, &call, err);
     if (!page)
         return recover(reader, &call, last - first + 1, err);
-    reader->pages++;
     for (int64_t number = first; number <= last && !has_enough(reader); number++) {
         json_auto_t *row = raw_row(page, (size_t)(number - first));
         if (!take_row(reader, number, row, err))
@@ -227,8 +226,8 @@ static int64_t rows_per_page(const struct source *source, struct extent extent) 
     return MAX(cells / MAX(extent.asked_columns, 1), FEWEST_PAGE_ROWS);
 }
 
-static bool needs_confirming(struct extent extent, int64_t pages) {
-    return pages > 1 || extent.asked_rows == extent.rows;
+static bool needs_confirming(struct extent extent, int64_t page_rows) {
+    return extent.asked_rows > page_rows || extent.asked_rows == extent.rows;
 }
 
 bool spreadsheet_read(struct source *source, const struct source_sheet *sheet,
@@ -242,8 +241,7 @@ bool spreadsheet_read(struct source *source, const struct source_sheet *sheet,
     while (reader.done < reader.extent.rows && !has_enough(&reader))
         if (!read_page(&reader, err))
             return false;
-    bool saw_margin = reader.done > reader.extent.rows;
-    return has_enough(&reader) || (saw_margin && !needs_confirming(reader.extent, reader.pages)) ||
+    return has_enough(&reader) || !needs_confirming(reader.extent, reader.page_rows) ||
            confirm_extent(&reader, err);
 }
 
@@ -254,6 +252,6 @@ bool spreadsheet_cost(struct source *source, const struct source_sheet *sheet, i
         return false;
     int64_t step = rows_per_page(source, extent) - 1;
     int64_t pages = MAX((extent.rows - 1 + step - 1) / step, 1);
-    *calls = extent.rows == 0 ? 1 : 1 + pages + needs_confirming(extent, pages);
+    *calls = extent.rows == 0 ? 1 : 1 + pages + needs_confirming(extent, step + 1);
     return true;
 }
