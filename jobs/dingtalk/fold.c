@@ -7,14 +7,16 @@
 #include "base/text.h"
 
 /* Reads the character at `*at` and moves past it. */
-static int32_t next_code(const char **at) {
+static inline int32_t next_code(const char **at) {
     int32_t code = (unsigned char)**at;
     size_t length = code < 0x80 ? 1 : text_decode(*at, strnlen(*at, 4), &code);
     *at += MAX(length, 1);
     return code;
 }
 
-static bool is_blank(int32_t code) {
+static inline bool is_blank(int32_t code) {
+    if (code > ' ' && code < 0x80)
+        return false;
     if (code < 0x2000)
         return text_is_blank(code);
     return text_is_blank(code) || code <= 0x200F || (code >= 0x2028 && code <= 0x202F) ||

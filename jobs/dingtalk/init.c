@@ -34,9 +34,9 @@ static json_t *guess_sheet(struct source *source, const struct source_sheet *she
     if (!zone || !source_read(source, sheet, keep_row, rows, err))
         return NULL;
     json_t *guess = guess_mapping(rows, zone);
-    size_t width = json_object_size(json_object_get(guess, "columns"));
+    size_t cells = json_array_size(rows) * json_object_size(json_object_get(guess, "columns"));
     json_put(guess, "name", json_text(sheet->name));
-    json_put(guess, "size", json_integer((json_int_t)(json_array_size(rows) * width)));
+    json_put(guess, "size", json_integer((json_int_t)cells));
     return guess;
 }
 

@@ -11,4 +11,4 @@ struct init_input {
 extern const tide_field init_fields[];
 
 /* The link only names a document: every call goes to the configured `base_url`. */
-json_t *init_sync(const tide_env *env, const void *input, tide_error *err);
+json_t *init_sync(const tide_env *env, const void *arg, tide_error *err);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/scan.h"
 #include "base/text.h"
 #include "jobs/dingtalk/convert.h"
 #include "jobs/dingtalk/layout.h"
@@ -20,6 +21,7 @@ struct mapping {
     const struct zone *zone;
     struct layout *layout;
     int64_t row_no;
+    int64_t total_no; /* The first row that looks like a total. */
     bool converted;
     struct cell cell;
     struct slot slots[SYNC_COLUMN_LIMIT];
@@ -94,6 +96,19 @@ static void describe_bad_cell(const struct mapping *mapping, size_t index, const
     text_fit(bad->reason, sizeof bad->reason, reason);
 }
 
+/* Only a warning: "Total" may be somebody's key, and no row is dropped on a guess. */
+static bool looks_like_total(const json_t *raw) {
+    static const char *const words[] = {"合计", "总计", "小计", "total", "subtotal", "grand total"};
+    const char *first = json_string_value(raw_cell_at(raw, 0).value);
+    for (size_t i = 0; first && i < COUNT_OF(words); i++) {
+        const char *rest = first;
+        if (scan_word(&rest, words[i]) &&
+            (!*rest || text_equal(rest, ":") || text_equal(rest, "：")))
+            return true;
+    }
+    return false;
+}
+
 const struct db_value *mapping_convert(struct mapping *mapping, const json_t *raw,
                                        struct bad_cell *bad) {
     bool good = true;
@@ -108,6 +123,8 @@ const struct db_value *mapping_convert(struct mapping *mapping, const json_t *ra
             good = false;
         }
     }
+    if (good && !mapping->total_no && looks_like_total(raw))
+        mapping->total_no = mapping->row_no;
     return good ? mapping->values : NULL;
 }
 
@@ -123,6 +140,9 @@ json_t *mapping_warnings(const struct mapping *mapping) {
             json_push(warnings, json_sprintf("the column \"%s\" (%s) is empty in every row",
                                              layout_header(mapping->layout, i),
                                              sync_column(mapping->sync, i)->name));
+    if (mapping->total_no)
+        json_push(warnings, json_sprintf("row %" PRId64 " looks like a total, and is read as data",
+                                         mapping->total_no));
     return warnings;
 }
 

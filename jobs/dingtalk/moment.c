@@ -21,7 +21,7 @@ static void note(struct reader *reader, enum moment_verdict flaw) {
 static int scan_one_of(const char **at, const char *const *words) {
     const char *next = *at + (**at == ' ');
     for (int i = 0; words[i]; i++) {
-        if (scan_word(&next, words[i])) {
+        if ((*next == *words[i] || !*words[i]) && scan_word(&next, words[i])) {
             *at = next + (*next == ' ');
             return i + 1;
         }

@@ -89,7 +89,7 @@ bool number_read_plain(const char *text, struct number *number) {
 
 /* A word, and a blank after it. */
 static bool scan_mark(const char **at, const char *word) {
-    if (!scan_word(at, word))
+    if (**at != *word || !scan_word(at, word))
         return false;
     scan_blanks(at);
     return true;

@@ -361,6 +361,11 @@ TEST(a_missing_an_empty_and_a_new_column_are_warnings) {
     assert_loads(FAULTS, "[]", " WARNING there are no rows of data");
 }
 
+TEST(a_row_of_totals_is_loaded_with_a_warning) {
+    assert_loads(FAULTS, "[" HEADER ", ['合计：', 'x', '1']]",
+                 "合计：|x|1; WARNING row 2 looks like a total, and is read as data");
+}
+
 TEST(a_bad_row_names_its_cell_and_the_rest_go_on) {
     assert_says(FAULTS, "[" HEADER ", ['a', 'x', 'many'], " TWO "]",
                 "BAD n=many: cell C2 (Count, all) is not a number");
