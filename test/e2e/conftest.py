@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Iterator
 
@@ -21,7 +22,7 @@ def install(folder: Path, store: Store) -> Iterator[Tidemark]:
     tidemark.close()
 
 
-@pytest.fixture(params=["sqlite", "mysql"])
+@pytest.fixture(params=os.environ.get("TIDEMARK_TEST_STORES", "sqlite mysql").split())
 def tm(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[Tidemark]:
     """A fresh installation. The test runs once on each database."""
     store = MysqlStore() if request.param == "mysql" else SqliteStore(tmp_path)
