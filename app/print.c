@@ -68,24 +68,28 @@ static void print_table(const json_t *reply, const char *columns) {
     print_grid(rows);
 }
 
-static void print_tables(const json_t *reply, const char *columns) {
+static void print_members(json_t *reply, bool with_lists) {
+    json_auto_t *rows = json_array();
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (reply, key, value)
+        if (!json_is_null(value) && !text_equal(key, "warnings") &&
+            (with_lists || !json_is_array(value)))
+            json_push(rows, json_pack("[so]", key, cell_of(value)));
+    print_grid(rows);
+}
+
+static void print_tables(json_t *reply, const char *columns) {
     FREED char *all = mem_strdup(columns);
     for (char *rest = all, *one; (one = strsep(&rest, ";"));) {
         if (one != all)
             printf("\n");
         (void)fflush(stdout); /* Keeps the order with standard error. */
-        print_table(reply, one + strspn(one, " "));
+        if (text_equal(one, "*"))
+            print_members(reply, false);
+        else
+            print_table(reply, one + strspn(one, " "));
     }
-}
-
-static void print_members(json_t *reply) {
-    json_auto_t *rows = json_array();
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (reply, key, value)
-        if (!json_is_null(value) && !text_equal(key, "warnings"))
-            json_push(rows, json_pack("[so]", key, cell_of(value)));
-    print_grid(rows);
 }
 
 void print_warnings(const json_t *reply) {
@@ -104,7 +108,9 @@ void print_reply(json_t *reply, const char *columns, bool as_json) {
         return;
     }
     if (!columns)
-        print_members(reply);
+        print_members(reply, true);
+    else if (json_get_text(reply, "csv"))
+        printf("%s", json_get_text(reply, "csv"));
     else if (strchr(columns, ':'))
         print_tables(reply, columns);
     else

@@ -92,8 +92,9 @@ typedef struct tide_operation {
     const char *help;
     tide_table input;
     /* How a terminal shows the reply. With "shops: seller_id name", as a table of those members of
-     * the array `shops`, and then its `summary` if it has one; a `;` begins another table. With
-     * "yaml", as the text of that member. With NULL, as a line for each member. */
+     * the array `shops`, and then its `summary` if it has one; a `;` begins another table, and a
+     * first table "*" is the members that are not arrays. With "yaml", as the text of that member.
+     * With NULL, as a line for each member. A reply's `csv` takes the place of any tables. */
     const char *columns;
     /* Blocking code, never on the loop thread. Returns a new reference to an object; with
      * "ok": false in it, the command exits with 1. */

@@ -25,6 +25,15 @@ static inline const char *payload_next(const char **rest) {
     return *value == '+' ? value + 1 : NULL;
 }
 
+/* A copy of a decimal as it was loaded: MySQL pads it to its column's scale. */
+static inline char *payload_unpadded(const char *decimal) {
+    size_t length = strlen(decimal);
+    const char *point = strchr(decimal, '.');
+    while (point && decimal[length - 1] == '0')
+        length--;
+    return mem_strndup(decimal, length - (point && point == decimal + length - 1));
+}
+
 /* These add up, in any order, to the checksum of a batch. */
 static inline uint64_t payload_weight(const struct digest *hash) {
     uint64_t weight = 0;

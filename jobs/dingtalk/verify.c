@@ -31,15 +31,6 @@ bool verify_counts(const tide_env *env, const struct batch *batch, tide_error *e
            expect_rows(env, batch, batch->table, rest, err);
 }
 
-/* MySQL pads a decimal to its column's scale. */
-static void add_decimal(struct buf *payload, const char *text) {
-    size_t length = strlen(text);
-    while (strchr(text, '.') && text[length - 1] == '0')
-        length--;
-    FREED char *trimmed = mem_strndup(text, length - (length > 0 && text[length - 1] == '.'));
-    payload_add(payload, db_text(trimmed));
-}
-
 enum { ID_COLUMN, HASH_COLUMN, FIRST_MAPPED_COLUMN };
 
 static bool hash_row(const struct sync *sync, const struct db_rows *row, struct digest *hash,
@@ -47,10 +38,9 @@ static bool hash_row(const struct sync *sync, const struct db_rows *row, struct 
     SCOPED(buf) payload = {0};
     for (size_t i = 0; i < sync->columns.count; i++) {
         const char *text = db_get_text(row, FIRST_MAPPED_COLUMN + (int)i);
-        if (text && sync_column(sync, i)->type == COLUMN_DECIMAL)
-            add_decimal(&payload, text);
-        else
-            payload_add(&payload, db_text(text));
+        bool is_decimal = text && sync_column(sync, i)->type == COLUMN_DECIMAL;
+        FREED char *decimal = is_decimal ? payload_unpadded(text) : NULL;
+        payload_add(&payload, db_text(is_decimal ? decimal : text));
     }
     return work_hash(payload.data, payload.length, hash, err);
 }

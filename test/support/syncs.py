@@ -9,6 +9,7 @@ from support.stores import Row
 from support.tidemark import Tidemark
 
 HANDLER = "DingTalkSheetSyncJobHandler"
+WINDOW = {"startWindow": "2026-03-03", "endWindow": "2026-03-05 09:07"}
 HEADER = ["编号", "标题", "次数", "金额", "时间"]
 COLUMNS = {
     "code": {"header": "编号", "key": True},
