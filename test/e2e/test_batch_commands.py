@@ -129,7 +129,7 @@ def test_list_and_show_on_a_terminal(lite_sheets):
     assert tm.cli("sync").stdout.splitlines()[1].split()[:4] == ["1", "faults", "SUCCESS", "yes"]
     shown = [line.split() for line in tm.cli("sync", "show", 1).stdout.splitlines()]
     assert ["status", "SUCCESS"] in shown and ["华东", "4", "4", "0", "0", "0"] in shown
-    assert "there is no batch 7" in tm.cli("sync", "show", 7, status=1).stderr
+    assert "there is no batch 7" in tm.cli("sync", "show", 7, status=2).stderr
     assert "there are: faults" in tm.cli("sync", "list", "--sync", "fautls", status=2).stderr
 
 
