@@ -295,6 +295,19 @@ def test_the_pace_keeps_calls_under_a_limit(lite, dingtalk):
     assert (dingtalk.stats()["counted"], dingtalk.stats()["errors"]) == (10, {})
 
 
+def test_syncs_that_run_together_share_the_pace_of_their_document(lite, dingtalk):
+    book = dingtalk.workbook({"S": rows(1)})
+    syncs = {name: {"url": book.url, "table": name, "columns": {"code": {}}} for name in "abcd"}
+    jobs = [{"name": name, "handler": HANDLER, "params": {"sync": name}} for name in syncs]
+    lite.configure(dingtalk=dingtalk.config({"pace_ms": 200}, **syncs), jobs=jobs)
+    dingtalk.switch(calls_per_second=10)
+    dingtalk.fault("expire_token", skip=5)
+    daemon = lite.serve()
+    for run_id in [daemon.trigger(name) for name in syncs]:
+        assert lite.await_end(run_id)["status"] == "succeeded"
+    assert list(dingtalk.stats()["errors"]) == ["InvalidAuthentication"]
+
+
 def test_a_blocked_address_makes_no_more_calls_and_the_wait_can_be_killed(lite, dingtalk):
     daemon = serve(lite, dingtalk, dingtalk.workbook({"S": rows(1)}).url)
     dingtalk.fault("blocked", status=200)
