@@ -1,5 +1,5 @@
-/* `tidemark demo`: the pull and the night's jobs, against the sandbox. It drives a real daemon from
- * outside, as an operator would. */
+/* `tidemark demo`: a sheet sync, the pull and the night's jobs, against the sandbox. It drives a
+ * real daemon from outside, as an operator would. */
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "app/command.h"
+#include "app/demo/incidents.h"
 #include "app/demo/night.h"
 #include "app/demo/tally.h"
 #include "app/follow.h"
@@ -24,6 +25,7 @@ struct demo {
     struct stage stage;
     struct clock *clock;
     bool as_json;
+    json_t *sheet; /* What the sync showed. */
     json_t *shops; /* As the daemon last listed them. */
     json_t *gap;   /* The verdict and the tally, before the night's jobs. */
     int64_t first_watermark_ms, next_line_ms;
@@ -33,6 +35,7 @@ static void demo_drop(struct demo *demo) {
     stage_drop(&demo->stage);
     json_decref(demo->shops);
     json_decref(demo->gap);
+    json_decref(demo->sheet);
 }
 
 struct standing {
@@ -95,7 +98,7 @@ static bool freeze_shops(struct demo *demo, int64_t *visible_ms, tide_error *err
 }
 
 static bool pull(struct demo *demo, tide_error *err) {
-    (void)fprintf(stderr, "A cron job now pulls the orders of simulated shops, from yesterday's "
+    (void)fprintf(stderr, "\nA cron job now pulls the orders of simulated shops, from yesterday's "
                           "midnight, while they keep changing.\n");
     int64_t visible_ms = 0;
     bool pulled = watch_pull(demo, clock_wall_ms(demo->clock), false, err) &&
@@ -155,6 +158,7 @@ static bool close_gap(struct demo *demo, int64_t day_ms, tide_error *err) {
         json_is_true(json_object_get(reply, "ok")) && is_complete(json_object_get(reply, "shops"));
     json_put(reply, "complete", json_boolean(complete));
     json_put(reply, "gap", json_incref(demo->gap));
+    json_put(reply, "sheet", json_incref(demo->sheet));
     json_put(reply, "runs", json_incref(json_object_get(log, "runs")));
     if (demo->as_json) {
         print_reply(reply, NULL, true);
@@ -175,9 +179,10 @@ static void stay_up(const struct demo *demo) {
                   "  %s shops\n"
                   "  %s run order-pull\n"
                   "  %s orders check\n"
+                  "  %s sync list\n"
                   "  curl -H 'Authorization: Bearer %s' %s/api/v1/jobs\n",
                   stage->config_file, stage->program, stage->program, stage->program,
-                  stage->token.hex, stage->daemon.url);
+                  stage->program, stage->token.hex, stage->daemon.url);
     while (sigwaitinfo(&stage->stop_signals, NULL) < 0 && errno == EINTR)
         continue;
 }
@@ -188,7 +193,8 @@ static int demo_main(const struct invocation *invocation, UNUSED const void *inp
                          .as_json = invocation->wants_json,
                          .first_watermark_ms = NEVER_MS};
     int64_t yesterday_ms = beijing_midnight_ms(clock_wall_ms(demo.clock)) - DAY_MS;
-    if (!stage_set_up(&demo.stage, err) || !pull(&demo, err) ||
+    if (!stage_set_up(&demo.stage, err) ||
+        !(demo.sheet = incidents_play(&demo.stage, demo.as_json, err)) || !pull(&demo, err) ||
         !make_gap(&demo, yesterday_ms, err) || !close_gap(&demo, yesterday_ms, err) ||
         !print_finish(err))
         return EXIT_FAILURE;
@@ -198,6 +204,7 @@ static int demo_main(const struct invocation *invocation, UNUSED const void *inp
 }
 
 const struct command demo_command = {
-    {.command = "demo", .help = "Pull simulated shops' orders, lose some, and find them again"},
+    {.command = "demo",
+     .help = "Sync a simulated sheet; pull orders, lose some, and find them again"},
     demo_main,
 };

@@ -90,13 +90,17 @@ static bool await_end(const struct stage *stage, const json_t *queued, tide_erro
     return tide_fail(err, TIDE_TIMED_OUT, "%s did not end", json_get_text(queued, "job"));
 }
 
-/* A run that fails is no failure here: the verdict says what came of it. */
-static bool run_job(const struct stage *stage, const char *job, int64_t day_ms, tide_error *err) {
+bool night_run_job(const struct stage *stage, const char *job, const char *body, tide_error *err) {
     FREED char *path = mem_format("/api/v1/jobs/%s/runs", job);
-    FREED char *body = mem_format("{\"params\": {\"startTime\": \"%s\", \"endTime\": \"%s\"}}",
-                                  beijing_text(day_ms).text, beijing_text(day_ms + DAY_MS).text);
     json_auto_t *queued = stage_ask(stage, &stage->daemon, path, body, err);
     return queued && await_end(stage, queued, err);
+}
+
+/* A run that fails is no failure here: the verdict says what came of it. */
+static bool run_job(const struct stage *stage, const char *job, int64_t day_ms, tide_error *err) {
+    FREED char *body = mem_format("{\"params\": {\"startTime\": \"%s\", \"endTime\": \"%s\"}}",
+                                  beijing_text(day_ms).text, beijing_text(day_ms + DAY_MS).text);
+    return night_run_job(stage, job, body, err);
 }
 
 static json_t *read_verdict(const struct stage *stage, int64_t day_ms, tide_error *err) {

@@ -11,3 +11,5 @@ bool night_lose_orders(const struct stage *stage, int64_t day_ms, tide_error *er
 json_t *night_find_gap(const struct stage *stage, int64_t day_ms, tide_error *err);
 /* Has the daemon run the night's jobs, one after another. Returns the verdict in the same way. */
 json_t *night_run_jobs(const struct stage *stage, int64_t day_ms, tide_error *err);
+/* Triggers any job, and waits for its run to end, well or not. */
+bool night_run_job(const struct stage *stage, const char *job, const char *body, tide_error *err);

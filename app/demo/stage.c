@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "app/demo/incidents.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/json.h"
@@ -37,12 +38,28 @@ static const char CONFIG[] =
     "    params: {mode: list}\n"
     "  - {name: reconcile, handler: TaobaoReconcileJobHandler}\n"
     "  - {name: look-only, handler: TaobaoReconcileJobHandler, params: {repair: false}}\n"
+    "  - {name: incidents, handler: DingTalkSheetSyncJobHandler}\n"
     "taobao:\n"
     "  gateway: %s/router/rest\n"
     "  app_key: \"" APP_KEY "\"\n"
     "  app_secret: " APP_SECRET "\n"
     "  calls_per_second: 800\n"
-    "  shops: %s\n";
+    "  shops: %s\n"
+    "dingtalk:\n"
+    "  base_url: %s\n"
+    "  app_key: \"" APP_KEY "\"\n"
+    "  app_secret: " APP_SECRET "\n"
+    "  operator_id: FakeUnionId0001iEiE\n"
+    "  pace_ms: 0\n"
+    "  syncs:\n"
+    "    incidents:\n"
+    "      url: " INCIDENTS_DOCUMENT "\n"
+    "      table: sync_incident_rows\n"
+    "      columns:\n"
+    "        biz_id: {header: 故障编号, key: true}\n"
+    "        fault_title: {header: [故障标题, 标题], required: true}\n"
+    "        fault_level: {header: 故障等级, type: enum, values: [P1, P2, P3, P4]}\n"
+    "        last_update_time: {header: 最后更新时间, type: datetime}\n";
 
 json_t *stage_ask(const struct stage *stage, const struct child *server, const char *path,
                   const char *body, tide_error *err) {
@@ -89,7 +106,8 @@ static bool write_config(struct stage *stage, tide_error *err) {
     if (!reply)
         return false;
     FREED char *shops = json_write(json_object_get(reply, "shops"));
-    FREED char *text = mem_format(CONFIG, stage->token.hex, stage->sandbox.url, shops);
+    FREED char *text =
+        mem_format(CONFIG, stage->token.hex, stage->sandbox.url, shops, stage->sandbox.url);
     return file_create(stage->config_file, text, err);
 }
 

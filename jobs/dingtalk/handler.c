@@ -205,6 +205,8 @@ static void report(const struct work *work) {
         tide_log(work->run,
                  "this request has been done, as batch %" PRId64 "; `force` makes another",
                  batch->id);
+    if (work->lease && !batch->id)
+        return;
     FREED char *subject = work->lease ? mem_format("batch %" PRId64, batch->id) : NULL;
     tide_log(work->run,
              "%s: %s; of %" PRId64 " rows, %" PRId64 " loaded, %" PRId64 " bad, %" PRId64

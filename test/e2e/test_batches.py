@@ -10,7 +10,7 @@ import pytest
 
 from support.dingtalk import OPERATOR
 from support.syncs import COLUMNS, HANDLER, HEADER, WINDOW, rows
-from support.tidemark import wait_for
+from support.tidemark import ROOT, wait_for
 
 
 def sha256(text):
@@ -46,6 +46,26 @@ def test_a_batch_records_who_started_it_and_what_each_sheet_gave(sheets):
     assert run["result"]["duplicates"] == [
         {"sheet": "华南", "row": 33, "key": "A2", "first_sheet": "华东", "first_row": 3}]
     assert len(sheets.current()) == 33 and "again" not in sheets.current("title")
+
+
+def test_the_shipped_example_loads_its_sheets(tm, dingtalk):
+    header = ["故障编号", "标题", "系统", "省份", "故障等级", "最后更新时间"]
+    book = dingtalk.workbook({name: [header, [name, "超时", "WMS", "浙江", "p1", "2026/3/5 9:07"]]
+                              for name in ("华东", "华北", "华南")})
+    settings = dingtalk.config()
+    shipped = (ROOT / "conf" / "sheets.example.yaml").read_text()
+    assert shipped.count("https://api.dingtalk.com") == 1
+    tm.file.write_text(shipped.replace("https://api.dingtalk.com",
+                                       f"{settings['base_url']}\n  pace_ms: 0")
+                       + f"database: {tm.store.url}\n")
+    tm.env.update(DINGTALK_APP_KEY=settings["app_key"], DINGTALK_SECRET=settings["app_secret"],
+                  DINGTALK_OPERATOR=OPERATOR, INCIDENTS_URL=book.url)
+    assert "warning" not in tm.cli("check").stdout
+    tm.cli("run", "incidents")
+    assert tm.data_sql("SELECT biz_id, fault_level, last_update_time"
+                       " FROM sync_incident_rows_current ORDER BY id") == [
+        {"biz_id": name, "fault_level": "P1", "last_update_time": "2026-03-05 09:07:00"}
+        for name in ("华东", "华南")]
 
 
 def test_a_repeated_request_gets_its_batch_and_force_makes_another(sheets):

@@ -20,5 +20,9 @@ def test_the_demo_loses_orders_finds_them_all_and_leaves_nothing_behind(tmp_path
         assert shop["truth"] == shop["increment"] == shop["full"] > 500
     assert {run["trigger_type"] for run in reply["runs"] if run["job"] == "order-pull"} == {"cron"}
     assert [run["job"] for run in reply["runs"] if run["status"] == "failed"] == ["look-only"]
+    sheet = reply["sheet"]
+    assert (sheet["batch"]["loaded"], sheet["bad_rows"]["rows"][0]["value"]) == (23, "3/7/2026")
+    assert (sheet["diff"]["added"], sheet["diff"]["changed"]) == (1, 1)
+    assert sheet["rollback"]["current_batch"] == 1
     assert "listed up to" in done.stderr
     assert list(tmp_path.iterdir()) == []
