@@ -111,13 +111,10 @@ def test_two_identical_requests_at_once_make_one_batch(sheets):
 
 def test_a_run_that_has_lost_its_lease_writes_nothing_more(sheets):
     sheets.run()
-    sheets.dingtalk.switch(latency_ms=300)
-    process = sheets.tm.start("run", HANDLER, WINDOW)
-    wait_for(lambda: sheets.batches()[-1]["status"] == "FETCHING")
-    sheets.tm.data_sql("UPDATE sync_targets SET fence = fence + 1")
-    before = sheets.batches(), sheets.count("sync_raw_rows", 2)
-    assert process.wait() == 1 and "another run has taken fault over" in process.log()
-    assert (sheets.batches(), sheets.count("sync_raw_rows", 2)) == before
+    sheets.trigger("take_over", "AFTER UPDATE ON sync_runs",
+                   "UPDATE sync_targets SET fence = fence + 1", "NEW.status = 'LOADING'")
+    assert "another run has taken fault over" in sheets.tm.cli("run", HANDLER, status=1).stderr
+    assert (sheets.batches()[1]["status"], sheets.count("fault", 2)) == ("LOADING", 0)
 
 
 def test_a_frozen_node_loses_its_batch_to_another(mysql, dingtalk):

@@ -90,7 +90,8 @@ def test_two_syncs_of_one_workbook_never_share_a_batch(lite_sheets):
     lite_sheets.tm.configure(dingtalk=lite_sheets.dingtalk.config(
         one={**sync, "table": "one"}, two={**sync, "table": "two"}))
     assert "say which of these: one, two" in lite_sheets.tm.cli("run", HANDLER, status=1).stderr
-    assert [lite_sheets.run(**WINDOW, sync=name)["sync_run_id"] for name in ("one", "two")] == [1, 2]
+    results = [lite_sheets.run(**WINDOW, sync=name) for name in ("one", "two")]
+    assert [result["sync_run_id"] for result in results] == [1, 2]
 
 
 def test_five_percent_of_bad_rows_pass_and_more_do_not(sheets):
@@ -140,6 +141,21 @@ def test_passing_faults_are_retried_without_reading_a_finished_sheet_again(sheet
     result = sheets.run()
     assert (result["attempt"], result["loaded"]) == (3, 7)
     assert sheets.dingtalk.stats()["by_api"]["range"] == 4
+
+
+def test_a_sheet_that_is_edited_between_two_pages_is_fetched_again(sheets):
+    sheets.book.put("华东", rows(40))
+    sheets.configure({"cells_per_call": 100})
+    sheets.book.edit("华东", row=2, remove=1, after_pages=1)
+    assert sheets.run()["attempt"] == 2
+    assert sheets.current() == [f"A{i}" for i in range(2, 41)]
+
+
+def test_a_scratch_folder_that_cannot_be_used_is_named(lite_sheets):
+    lite_sheets.tm.env["TMPDIR"] = str(lite_sheets.tm.folder / "absent")
+    result = lite_sheets.run(status=1)
+    assert failure(result) == ("FAILED", "FETCHING", "STORE_ERROR")
+    assert "absent: No such file" in result["stage_error_message"]
 
 
 def test_a_service_that_stays_down_is_on_record_and_its_batch_is_taken_up_later(sheets):
@@ -262,7 +278,7 @@ def test_the_table_follows_the_mapping_without_losing_a_value(sheets):
     sheets.configure(columns=narrow)
     sheets.run()
     sheets.book.put("华东", [HEADER + ["note"], ["A1", "长" * 500, "007", 1, "2026-03-05", 2],
-                            ["A1", "b", "1.5", 1, "2026-03-06", 3]])
+                           ["A1", "b", "1.5", 1, "2026-03-06", 3]])
     wide = {**COLUMNS, "times": {"header": "次数", "key": True}, "note": {"type": "integer"}}
     del wide["amount"]
     sheets.configure(columns=wide)
