@@ -80,7 +80,8 @@ typedef struct tide_field {
     const char *const *choices; /* Ends with NULL. Any letter case matches; "" is "not given". */
     tide_table table;
     const char *help;
-    const char *keyed_by; /* A list that is typed as a map, whose keys fill this field. */
+    const char *keyed_by;  /* A list that is typed as a map, whose keys fill this field. */
+    const char *short_for; /* In such a map, the field that a lone value fills. */
 } tide_field;
 
 /* clang-format off */

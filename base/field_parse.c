@@ -241,12 +241,15 @@ static bool read_section(struct parser *parser, const tide_field *field, json_t 
 
 static bool read_entry(struct parser *parser, const tide_field *field, const char *key,
                        json_t *value, void *out) {
-    if (!json_is_object(value) && !json_is_null(value))
+    bool is_short = field->short_for && json_is_string(value);
+    if (!json_is_object(value) && !json_is_null(value) && !is_short)
         return tide_fail(parser->err, TIDE_INVALID, "must hold keys and values");
     if (json_object_get(value, field->keyed_by))
         return tide_fail(parser->err, TIDE_INVALID, "its key is its %s", field->keyed_by);
     json_auto_t *entry = json_overlaid(json_is_object(value) ? value : NULL, NULL);
     json_put(entry, field->keyed_by, json_text(key));
+    if (is_short)
+        json_put(entry, field->short_for, json_incref(value));
     return read_fields(parser, field->table.fields, entry, out);
 }
 

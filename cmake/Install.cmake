@@ -48,7 +48,7 @@ add_custom_target(tidemark-library ALL DEPENDS ${package}/libtidemark.a)
 
 # One header, so that no base/ folder of ours is on their include path.
 set(public_headers base/error.h base/field.h executor/tidemark.h jobs/generic/generic.h
-                   jobs/taobao/taobao.h jobs/dingtalk/dingtalk.h)
+                   jobs/taobao/taobao.h jobs/dingtalk/dingtalk.h jobs/sqltask/sqltask.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${public_headers})
 foreach(header IN LISTS public_headers)
   file(READ ${header} text)

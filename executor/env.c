@@ -86,6 +86,10 @@ struct db_pool *env_data(const tide_env *env) {
     return env->host->data;
 }
 
+char *env_resolve_url(const tide_env *env, const char *url) {
+    return settings_resolve_url(url, env->settings->conf->folder);
+}
+
 json_t *env_file_jobs(const tide_env *env) {
     return json_object_get(env->settings->conf->root, "jobs");
 }

@@ -11,6 +11,8 @@ const struct zone *env_zone(const tide_env *env); /* The configured one. */
 const tide_catalog *env_catalog(const tide_env *env);
 struct db_pool *env_data(const tide_env *env);   /* Business data, apart from job_log. */
 const char *env_secret_key(const tide_env *env); /* `secret_key`, or NULL. */
+/* A database URL whose path, if relative, is put under the file's folder. The caller frees it. */
+char *env_resolve_url(const tide_env *env, const char *url);
 json_t *env_file_jobs(const tide_env *env); /* The file's `jobs` as typed, or NULL. Borrowed. */
 
 /* Whether job_log shows a run as running. Something held in the name of a run, such as a shop, is

@@ -65,7 +65,7 @@ static void *parse_part(const struct settings *settings, tide_table table, tide_
     return field_parse(table, part, &context, err);
 }
 
-static char *resolve_url(const char *url, const char *folder) {
+char *settings_resolve_url(const char *url, const char *folder) {
     if (!text_starts_with(url, SQLITE))
         return mem_strdup(url);
     const char *path = url + strlen(SQLITE);
@@ -93,10 +93,11 @@ static bool parse_core(struct settings *settings, tide_error *err) {
     if (!(settings->zone = zone_get(core->zone, err)))
         return tide_wrap(err, "zone");
     const char *folder = settings->conf->folder;
-    settings->database = core->database ? resolve_url(core->database, folder)
+    settings->database = core->database ? settings_resolve_url(core->database, folder)
                                         : mem_format(SQLITE "%s/tidemark.db", core->data_dir);
-    settings->data_database = core->data_database ? resolve_url(core->data_database, folder)
-                                                  : default_data_url(settings->database);
+    settings->data_database = core->data_database
+                                  ? settings_resolve_url(core->data_database, folder)
+                                  : default_data_url(settings->database);
     return check_url("database", settings->database, err) &&
            check_url("data_database", settings->data_database, err);
 }

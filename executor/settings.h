@@ -41,3 +41,6 @@ DEFINE_DROP(settings, settings_release)
 const char *settings_need_restart(const struct settings *a, const struct settings *b);
 /* The file that `database` names, or NULL if it is not SQLite. */
 const char *settings_sqlite_file(const struct settings *settings);
+
+/* A database URL whose path, if relative, is put under `folder`. The caller frees it. */
+char *settings_resolve_url(const char *url, const char *folder);

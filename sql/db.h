@@ -37,10 +37,19 @@ enum db_dialect { DB_SQLITE, DB_MYSQL };
 struct db_pool;
 struct db;
 
+/* For a database that is somebody else's. Its session keeps the server's zone, sql_mode and
+ * collation. A SQLite file is not created, keeps its journal mode, and gains the function NOW(). */
+struct db_guest {
+    int statement_seconds;   /* Then a statement is stopped, as TIDE_TIMED_OUT. 0: not a guest. */
+    const struct zone *zone; /* SQLite: of NOW(). */
+    bool foreign_keys;       /* SQLite: whether they are enforced. */
+};
+
 struct db_options {
     size_t connections; /* At most; opened on demand. */
     /* SQLite: commits leave checkpoints to db_tidy, so that none pays for one. */
     bool checkpoints_by_caller;
+    struct db_guest guest;
 };
 
 /* `sqlite:PATH` or `mysql://user:password@host:3306/name?tls=...`. Checks the URL, as

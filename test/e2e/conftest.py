@@ -5,6 +5,7 @@ from typing import Iterator
 import pytest
 
 from support.admins import admin, lite_post, post  # noqa: F401 (fixtures)
+from support.applications import app, applications  # noqa: F401 (fixtures)
 from support.dingtalk import dingtalk  # noqa: F401 (a fixture)
 from support.executors import executors  # noqa: F401 (a fixture)
 from support.cluster import cluster  # noqa: F401 (fixture)

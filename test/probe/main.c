@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "jobs/dingtalk/dingtalk.h"
 #include "jobs/generic/generic.h"
+#include "jobs/sqltask/sqltask.h"
 #include "jobs/taobao/taobao.h"
 
 struct probe {
@@ -145,8 +146,9 @@ static int64_t shifted_monotonic_ms(UNUSED struct clock *clock) {
 }
 
 int main(int argc, char **argv) {
-    static const tide_module *const modules[] = {&tide_generic_module, &tide_taobao_module,
-                                                 &tide_dingtalk_module, &probe_module, NULL};
+    static const tide_module *const modules[] = {&tide_generic_module,  &tide_taobao_module,
+                                                 &tide_dingtalk_module, &tide_sqltask_module,
+                                                 &probe_module,         NULL};
     const char *clock_file = getenv("PROBE_CLOCK");
     if (!clock_file)
         return tide_main(argc, argv, modules);
