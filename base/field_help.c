@@ -8,11 +8,21 @@ static const char *type_name(const tide_field *field) {
         [TIDE_CHOICE] = "choice", [TIDE_TIME] = "time",   [TIDE_TEXTS] = "texts",
         [TIDE_LIST] = "list",     [TIDE_OBJECT] = "json", [TIDE_SECTION] = "section",
     };
-    static const char *const formats[] = {
-        [TIDE_ID] = "id", [TIDE_PATH] = "path", [TIDE_SECRET] = "secret", [TIDE_FILE] = "file"};
-    if (field->type == TIDE_TEXTS && field->format == TIDE_ID)
-        return "ids";
-    return field->format == TIDE_PLAIN ? types[field->type] : formats[field->format];
+    switch (field->format) { /* No default, so that a new format cannot be forgotten here. */
+    case TIDE_ID:
+        return field->type == TIDE_TEXTS ? "ids" : "id";
+    case TIDE_PATH:
+        return "path";
+    case TIDE_SECRET:
+        return "secret";
+    case TIDE_FILE:
+        return "file";
+    case TIDE_PLAIN:
+    case TIDE_ARGV:
+    case TIDE_WHOLE:
+        break;
+    }
+    return types[field->type];
 }
 
 static json_t *describe_choices(const char *const *choices) {

@@ -151,6 +151,7 @@ static void alarm_failure(struct turn *turn, const struct run *run) {
 
 void turn_end(struct turn *turn, struct run *run, enum run_event event, int64_t at_ms,
               const char *message) {
+    turn->now_ms = MAX(turn->now_ms, at_ms); /* It may have ended since this turn began. */
     mem_replace(&run->message, message);
     move(turn, run, event);
     run->finished_ms = at_ms;

@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TIDEMARK_BUILD", ROOT / "build"))
 TOKEN = "token-for-the-tests-only"
 LIVE = ("queued", "running")
+os.environ.setdefault("TSAN_OPTIONS", f"suppressions='{ROOT}/test/support/tsan.supp'")
 
 T = TypeVar("T")
 
