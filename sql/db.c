@@ -20,6 +20,11 @@ bool db_blame(struct db *db, tide_error *err) {
     return false;
 }
 
+bool db_fail_too_slow(const struct db *db, tide_error *err) {
+    return tide_fail(err, TIDE_TIMED_OUT, "the statement timed out after %d s, and was stopped",
+                     db->pool->options.guest.statement_seconds);
+}
+
 /* After a deadlock or a full disk the database has ended the transaction by itself, and whatever
  * was sent next would commit alone. So nothing is sent after any failure. */
 static bool may_send(struct db *db, tide_error *err) {
@@ -48,9 +53,9 @@ static bool check_args(const struct statement *statement, struct db_args args, t
     return true;
 }
 
-static int64_t prepare_and_run(struct db *db, const char *sql, struct db_args args,
+static int64_t prepare_and_run(struct db *db, const char *sql, bool verbatim, struct db_args args,
                                struct db_rows *rows, tide_error *err) {
-    struct statement *statement = statements_get(db, sql, err);
+    struct statement *statement = statements_get(db, sql, verbatim, err);
     if (!statement || !check_args(statement, args, err))
         return -1;
     int64_t matched = db->pool->driver->run(db, statement->prepared, args, rows, err);
@@ -59,23 +64,31 @@ static int64_t prepare_and_run(struct db *db, const char *sql, struct db_args ar
     return matched;
 }
 
-static int64_t run(struct db *db, const char *sql, struct db_args args, struct db_rows *rows,
-                   tide_error *err) {
+static int64_t run(struct db *db, const char *sql, bool verbatim, struct db_args args,
+                   struct db_rows *rows, tide_error *err) {
     if (!may_send(db, err))
         return -1;
-    int64_t matched = prepare_and_run(db, sql, args, rows, err);
+    int64_t matched = prepare_and_run(db, sql, verbatim, args, rows, err);
     if (matched < 0)
         db_blame(db, err);
     return matched;
 }
 
 int64_t db_exec(struct db *db, const char *sql, struct db_args args, tide_error *err) {
-    return run(db, sql, args, NULL, err);
+    return run(db, sql, false, args, NULL, err);
+}
+
+int64_t db_exec_verbatim(struct db *db, const char *sql, struct db_args args, tide_error *err) {
+    return run(db, sql, true, args, NULL, err);
+}
+
+const char *db_sql_mode(const struct db *db) {
+    return db->sql_mode ? db->sql_mode : "";
 }
 
 struct db_rows *db_query(struct db *db, const char *sql, struct db_args args, tide_error *err) {
-    SCOPED(db_rows) *rows = rows_new();
-    return run(db, sql, args, rows, err) < 0 ? NULL : TAKE(rows);
+    SCOPED(db_rows) *rows = rows_new(db_is_guest(db));
+    return run(db, sql, false, args, rows, err) < 0 ? NULL : TAKE(rows);
 }
 
 bool db_query_int(struct db *db, const char *sql, struct db_args args, int64_t *value,

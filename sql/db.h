@@ -38,7 +38,8 @@ struct db_pool;
 struct db;
 
 /* For a database that is somebody else's. Its session keeps the server's zone, sql_mode and
- * collation. A SQLite file is not created, keeps its journal mode, and gains the function NOW(). */
+ * collation. A SQLite file is not created, keeps its journal mode, and gains the function NOW().
+ * A NUL in a result is read as the byte 0xFF, so that text is not silently cut short. */
 struct db_guest {
     int statement_seconds;   /* Then a statement is stopped, as TIDE_TIMED_OUT. 0: not a guest. */
     const struct zone *zone; /* SQLite: of NOW(). */
@@ -70,7 +71,7 @@ DEFINE_DROP(db, db_release)
 /* Values */
 
 struct db_value {
-    enum { DB_NULL, DB_INT, DB_TEXT, DB_SECONDS, DB_MILLIS } type;
+    enum { DB_NULL, DB_INT, DB_TEXT, DB_DECIMAL, DB_SECONDS, DB_MILLIS } type;
     union {
         int64_t number;
         const char *text; /* Borrowed for the call. */
@@ -97,6 +98,10 @@ static inline struct db_value db_int(int64_t number) {
 static inline struct db_value db_text(const char *text) {
     return (struct db_value){.type = text ? DB_TEXT : DB_NULL, .text = text};
 }
+/* Digits to calculate with, which text is not. SQLite has no such type, and takes a REAL. */
+static inline struct db_value db_decimal(const char *digits) {
+    return (struct db_value){.type = DB_DECIMAL, .text = digits};
+}
 /* An instant, stored in UTC to the second or the millisecond. NEVER_MS is NULL. */
 static inline struct db_value db_seconds(int64_t ms) {
     return (struct db_value){.type = ms == NEVER_MS ? DB_NULL : DB_SECONDS, .number = ms};
@@ -109,6 +114,10 @@ static inline struct db_value db_millis(int64_t ms) {
 
 /* Returns the rows matched, changed or not, or -1. */
 int64_t db_exec(struct db *db, const char *sql, struct db_args args, tide_error *err);
+
+/* The same for somebody else's SQL, in which {words} mean nothing. */
+int64_t db_exec_verbatim(struct db *db, const char *sql, struct db_args args, tide_error *err);
+const char *db_sql_mode(const struct db *db); /* The session's; "" on SQLite. */
 
 /* A whole result, already read: walking it cannot fail, and `db` is free for other statements or
  * to be released. Page with LIMIT; one over DB_RESULT_LIMIT is TIDE_TOO_LARGE. */

@@ -37,7 +37,8 @@ enum db_hint {
 struct db {
     struct db_pool *pool;
     struct cancel *cancel; /* The holder's. */
-    bool for_migration;    /* Outside the pool, and patient with slow statements. */
+    bool is_aside;         /* Outside the pool. */
+    bool for_migration;    /* That, and patient with slow statements. */
     bool in_transaction;
     tide_error spoiled_by; /* TIDE_OK until a statement of the transaction fails. */
     struct statement *statements;
@@ -47,6 +48,7 @@ struct db {
     /* Set by the driver. */
     void *link;
     enum db_flavour flavour;
+    char *sql_mode;
     enum db_hint hint;
     bool broken; /* Nothing more is sent, and releasing it closes it. */
 };
@@ -84,11 +86,18 @@ extern const struct db_driver sqlite_driver;
 extern const struct db_driver mysql_driver;
 
 /* A new connection that takes no place in the pool. db_release closes it. */
+struct db *db_connect_aside(struct db_pool *pool, tide_error *err);
 struct db *db_connect_for_migration(struct db_pool *pool, tide_error *err);
 /* Adds the database's name to `err`. Returns false. */
 bool db_pool_blame(const struct db_pool *pool, tide_error *err);
 /* The same for a statement that failed, which spoils an open transaction. */
 bool db_blame(struct db *db, tide_error *err);
+
+static inline bool db_is_guest(const struct db *db) {
+    return db->pool->options.guest.statement_seconds > 0;
+}
+/* For a guest's statement that has been stopped. Returns false. */
+bool db_fail_too_slow(const struct db *db, tide_error *err);
 
 /* The text that stands for a DB_SECONDS or DB_MILLIS value. */
 static inline struct time_text db_stamp(struct db_value time) {

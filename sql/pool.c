@@ -34,6 +34,7 @@ struct db_pool *db_pool_new(const char *url, struct db_options options, tide_err
 static void disconnect(struct db *db) {
     db->pool->driver->disconnect(db);
     statements_clear(db);
+    free(db->sql_mode);
     free(db);
 }
 
@@ -84,11 +85,21 @@ static struct db *connect_anew(struct db_pool *pool, struct cancel *cancel, bool
     return NULL;
 }
 
-struct db *db_connect_for_migration(struct db_pool *pool, tide_error *err) {
-    struct db *db = connect_anew(pool, NULL, true, err);
-    if (!db)
+static struct db *connect_aside(struct db_pool *pool, bool for_migration, tide_error *err) {
+    struct db *db = connect_anew(pool, NULL, for_migration, err);
+    if (db)
+        db->is_aside = true;
+    else
         db_pool_blame(pool, err);
     return db;
+}
+
+struct db *db_connect_aside(struct db_pool *pool, tide_error *err) {
+    return connect_aside(pool, false, err);
+}
+
+struct db *db_connect_for_migration(struct db_pool *pool, tide_error *err) {
+    return connect_aside(pool, true, err);
 }
 
 /* Tries one idle connection only: if the server is away, each would cost a wait. */
@@ -127,7 +138,7 @@ struct db *db_acquire(struct db_pool *pool, struct cancel *cancel, tide_error *e
 void db_release(struct db *db) {
     struct db_pool *pool = db->pool;
     db_rollback(db);
-    if (db->for_migration) {
+    if (db->is_aside) {
         disconnect(db);
         return;
     }

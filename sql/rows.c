@@ -15,10 +15,13 @@ struct db_rows {
     struct buf starts; /* A uint32_t for each cell: its place in `texts`, or NULL_CELL. */
     size_t columns;
     size_t row; /* Counting from 1; 0 before the first. */
+    bool marks_nul;
 };
 
-struct db_rows *rows_new(void) {
-    return mem_alloc(sizeof(struct db_rows));
+struct db_rows *rows_new(bool marks_nul) {
+    struct db_rows *rows = mem_alloc(sizeof *rows);
+    rows->marks_nul = marks_nul;
+    return rows;
 }
 
 void db_rows_free(struct db_rows *rows) {
@@ -40,6 +43,9 @@ bool rows_add(struct db_rows *rows, const char *text, size_t length, tide_error 
     buf_add(&rows->starts, &start, sizeof start);
     if (text) {
         buf_add(&rows->texts, text, length);
+        for (size_t i = start; rows->marks_nul && i < rows->texts.length; i++)
+            if (rows->texts.data[i] == '\0')
+                rows->texts.data[i] = '\xFF';
         buf_add_char(&rows->texts, '\0');
     }
     return true;

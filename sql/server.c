@@ -8,6 +8,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/buf.h"
+
 enum {
     /* The server hangs up on a client that is silent this long, so a frozen one loses its locks
      * before those who wait for them give up. */
@@ -97,30 +99,47 @@ static bool watch_socket(struct db *db, tide_error *err) {
     return cancel_check(db->cancel, err);
 }
 
+static void add_own_settings(struct buf *settings, const struct db *db) {
+    buf_printf(settings,
+               " COLLATE %s, time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_ZERO_DATE,"
+               "NO_ZERO_IN_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION'",
+               db->flavour == FLAVOUR_MARIADB ? COLLATION_MARIADB : COLLATION_MYSQL);
+}
+
 static bool set_session(struct db *db, tide_error *err) {
     struct server_link *link = db->link;
     bool is_mariadb = strstr(mysql_get_server_info(link->mysql), "MariaDB") != NULL;
     db->flavour = is_mariadb ? FLAVOUR_MARIADB : FLAVOUR_MYSQL;
-    FREED char *settings = mem_format(
-        "SET NAMES utf8mb4 COLLATE %s, time_zone = '+00:00', autocommit = 1, completion_type = 0, "
-        "sql_mode = 'STRICT_ALL_TABLES,NO_ZERO_DATE,NO_ZERO_IN_DATE,ERROR_FOR_DIVISION_BY_ZERO,"
-        "NO_ENGINE_SUBSTITUTION', innodb_lock_wait_timeout = %d, lock_wait_timeout = %d, "
-        "wait_timeout = %d, net_read_timeout = %d, net_write_timeout = %d",
-        is_mariadb ? COLLATION_MARIADB : COLLATION_MYSQL, DB_LOCK_WAIT_SECONDS,
-        DB_LOCK_WAIT_SECONDS, SILENCE_SECONDS, SILENCE_SECONDS, SILENCE_SECONDS);
-    return execute(db, settings, err) &&
+    int limit = db->pool->options.guest.statement_seconds;
+    /* A wait for a lock must end first, or it would be taken for a slow statement. */
+    int lock_wait =
+        db_is_guest(db) ? MIN(MAX(limit / 2, 1), DB_LOCK_WAIT_SECONDS) : DB_LOCK_WAIT_SECONDS;
+    SCOPED(buf) settings = {0};
+    buf_add_text(&settings, "SET NAMES utf8mb4");
+    if (!db_is_guest(db))
+        add_own_settings(&settings, db);
+    else if (is_mariadb) /* MySQL's own limit is for SELECT alone. */
+        buf_printf(&settings, ", max_statement_time = %d", limit);
+    buf_printf(&settings,
+               ", autocommit = 1, completion_type = 0, innodb_lock_wait_timeout = %d, "
+               "lock_wait_timeout = %d, wait_timeout = %d, net_read_timeout = %d, "
+               "net_write_timeout = %d",
+               lock_wait, lock_wait, SILENCE_SECONDS, SILENCE_SECONDS, SILENCE_SECONDS);
+    return execute(db, buf_text(&settings), err) &&
            execute(db, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", err);
 }
 
-static bool read_packet_limit(struct db *db, tide_error *err) {
+static bool read_session(struct db *db, tide_error *err) {
     struct server_link *link = db->link;
-    if (!execute(db, "SELECT @@max_allowed_packet", err))
+    if (!execute(db, "SELECT @@max_allowed_packet, @@sql_mode, CONNECTION_ID()", err))
         return false;
     MYSQL_RES *result = mysql_store_result(link->mysql);
     if (!result)
         return fail(db, err);
     MYSQL_ROW row = mysql_fetch_row(result);
     link->packet_limit_bytes = row && row[0] ? strtoull(row[0], NULL, 10) : UINT64_MAX;
+    db->sql_mode = mem_strdup(row ? row[1] : NULL);
+    link->thread = row && row[2] ? strtoull(row[2], NULL, 10) : 0;
     mysql_free_result(result);
     return true;
 }
@@ -130,7 +149,7 @@ static bool connect_server(struct db *db, tide_error *err) {
     struct server_link *link = db->link = mem_alloc(sizeof *link);
     *link = (struct server_link){.socket = -1, .waker = {.wake = cut_socket, .arg = link}};
     return server_log_in(db, err) && watch_socket(db, err) && set_session(db, err) &&
-           read_packet_limit(db, err);
+           read_session(db, err);
 }
 
 static void disconnect(struct db *db) {

@@ -26,6 +26,7 @@ struct server_link {
      * the time of a cancel that number might be somebody else's. */
     int socket;
     struct cancel_waker waker;
+    uint64_t thread; /* The server's number for the connection. */
     uint64_t packet_limit_bytes;
     int64_t trusted_until; /* A deadline, past which it is pinged before it is lent. */
 };
@@ -45,3 +46,6 @@ int64_t server_run(struct db *db, void *statement, struct db_args args, struct d
 void server_note_use(struct db *db);
 /* Gives the connection up at once, leaving unread whatever the server is sending. */
 void server_abandon(struct db *db);
+/* Ends, from another connection, what an abandoned one has been executing since `sent_ms` (on the
+ * system's monotonic clock). False if it was executing nothing, or the server cannot be reached. */
+bool server_stop_statement(struct db *db, int64_t sent_ms);

@@ -5,7 +5,11 @@
 #include "sql/server.h"
 
 /* Each is known to only one of the two libraries. */
-enum { MARIADB_CONNECTION_KILLED = 1927, MYSQL_IDLE_TOO_LONG = 4031 };
+enum {
+    MARIADB_CONNECTION_KILLED = 1927,
+    MARIADB_STATEMENT_TIMEOUT = 1969,
+    MYSQL_IDLE_TOO_LONG = 4031
+};
 
 struct meaning {
     unsigned number;
@@ -69,6 +73,8 @@ bool server_fail(struct db *db, unsigned number, const char *message, tide_error
             return false;
     }
     db->hint = meaning.hint;
+    if (number == MARIADB_STATEMENT_TIMEOUT && db_is_guest(db))
+        return db_fail_too_slow(db, err);
     if (number == ER_BAD_DB_ERROR)
         return tide_fail(err, meaning.code,
                          "%s; create it with: CREATE DATABASE `%s` CHARACTER SET utf8mb4", message,

@@ -57,15 +57,22 @@ static enum tls_mode mode_to_try(const struct server *server) {
     return wanted == TLS_PREFERRED && offer == OFFERS_NO_TLS ? TLS_OFF : TLS_VERIFY;
 }
 
+/* A guest waits a little past its limit, so that a server that keeps the limit answers first. */
+static unsigned reply_seconds_of(const struct db *db) {
+    if (db->for_migration)
+        return MIGRATION_REPLY_SECONDS;
+    return db_is_guest(db) ? (unsigned)db->pool->options.guest.statement_seconds + 1
+                           : REPLY_SECONDS;
+}
+
 static bool try_log_in(struct db *db, enum tls_mode tls) {
     struct server *server = db->pool->shared;
     const struct server_url *url = server->url;
     struct server_link *link = db->link;
     mysql_close(link->mysql);
     MYSQL *mysql = link->mysql = mysql_init(NULL);
-    unsigned reply_seconds = db->for_migration ? MIGRATION_REPLY_SECONDS : REPLY_SECONDS;
     assert(mysql); /* NULL only for lack of memory. */
-    mem_require(set_options(mysql, url, reply_seconds) && set_tls_mode(mysql, tls));
+    mem_require(set_options(mysql, url, reply_seconds_of(db)) && set_tls_mode(mysql, tls));
     bool logged_in =
         mysql_real_connect(mysql, url->socket ? "localhost" : url->host, url->user, url->password,
                            url->database, url->port, url->socket, CLIENT_FOUND_ROWS) != NULL;

@@ -36,9 +36,8 @@ void server_finalize(void *statement) {
     mysql_stmt_close(statement);
 }
 
-static MYSQL_BIND bind_text(const char *text) {
-    return (MYSQL_BIND){
-        .buffer_type = MYSQL_TYPE_STRING, .buffer = (char *)text, .buffer_length = strlen(text)};
+static MYSQL_BIND bind_text(enum enum_field_types type, const char *text) {
+    return (MYSQL_BIND){.buffer_type = type, .buffer = (char *)text, .buffer_length = strlen(text)};
 }
 
 static MYSQL_BIND bind_value(const struct db_value *value, struct time_text *stamp) {
@@ -50,10 +49,12 @@ static MYSQL_BIND bind_value(const struct db_value *value, struct time_text *sta
                             .buffer = (int64_t *)&value->number,
                             .buffer_length = sizeof value->number};
     case DB_TEXT:
-        return bind_text(value->text);
+        return bind_text(MYSQL_TYPE_STRING, value->text);
+    case DB_DECIMAL:
+        return bind_text(MYSQL_TYPE_NEWDECIMAL, value->text);
     default:
         *stamp = db_stamp(*value);
-        return bind_text(stamp->text);
+        return bind_text(MYSQL_TYPE_STRING, stamp->text);
     }
 }
 
@@ -120,11 +121,31 @@ static bool fetch_all(struct db *db, MYSQL_STMT *statement, struct db_rows *rows
     return result == MYSQL_NO_DATA || fail(db, statement, err);
 }
 
-int64_t server_run(struct db *db, void *statement, struct db_args args, struct db_rows *rows,
-                   tide_error *err) {
+static int64_t execute_and_fetch(struct db *db, MYSQL_STMT *statement, struct db_args args,
+                                 struct db_rows *rows, tide_error *err) {
     if (!execute(db, statement, args, err))
         return -1;
     if (mysql_stmt_field_count(statement) == 0)
         return (int64_t)mysql_stmt_affected_rows(statement);
-    return fetch_all(db, statement, rows, err) ? 0 : -1;
+    if (!fetch_all(db, statement, rows, err))
+        return -1;
+    /* With RETURNING, the result is all that tells how many rows there were. */
+    return db_is_guest(db) ? (int64_t)mysql_stmt_num_rows(statement) : 0;
+}
+
+int64_t server_run(struct db *db, void *statement, struct db_args args, struct db_rows *rows,
+                   tide_error *err) {
+    int64_t sent_ms = clock_monotonic_ms(clock_system());
+    int64_t matched = execute_and_fetch(db, statement, args, rows, err);
+    if (matched >= 0 || !db->broken || !db_is_guest(db) || db->is_aside)
+        return matched;
+    bool is_late = clock_monotonic_ms(clock_system()) - sent_ms >=
+                   db->pool->options.guest.statement_seconds * SECOND_MS;
+    if (err->code == TIDE_CANCELLED) {
+        server_stop_statement(db, sent_ms);
+    } else if (is_late && server_stop_statement(db, sent_ms)) {
+        db->hint = HINT_NONE;
+        db_fail_too_slow(db, err);
+    }
+    return -1;
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/zone.h"
 #include "sql/driver.h"
 #include "sql/rows.h"
 
@@ -28,6 +29,7 @@ struct link {
     sqlite3 *sqlite;
     struct file *file;
     int64_t deadline; /* For the current statement's waits. */
+    int64_t stop_at;  /* For a guest's statement, while it runs; otherwise 0. */
 };
 
 static bool configure(struct db_pool *pool, const char *url, tide_error *err) {
@@ -69,8 +71,10 @@ static int pause_for_lock(void *arg, UNUSED int tries) {
     return sync_deadline(0) < link->deadline && cancel_sleep(db->cancel, 1, &cancelled);
 }
 
-static int is_cancelled(void *arg) {
-    return cancel_is_raised(((struct db *)arg)->cancel);
+static int must_stop(void *arg) {
+    const struct db *db = arg;
+    const struct link *link = db->link;
+    return cancel_is_raised(db->cancel) || (link->stop_at && sync_deadline(0) >= link->stop_at);
 }
 
 static bool fail_locked(struct db *db, tide_error *err) {
@@ -86,7 +90,7 @@ static bool fail(struct db *db, tide_error *err) {
         return tide_fail(err, TIDE_CONFLICT, "%s", cause);
     switch (sqlite3_errcode(sqlite)) {
     case SQLITE_INTERRUPT:
-        return tide_fail(err, TIDE_CANCELLED, "cancelled");
+        return cancel_check(db->cancel, err) && db_fail_too_slow(db, err);
     case SQLITE_BUSY:
     case SQLITE_PROTOCOL:
         return fail_locked(db, err);
@@ -150,18 +154,40 @@ static bool switch_to_wal(struct db *db, tide_error *err) {
     return is_wal || tide_fail(err, TIDE_FAILED, "its file system does not allow WAL mode");
 }
 
+static void give_now(sqlite3_context *context, UNUSED int count, UNUSED sqlite3_value **values) {
+    const struct db_guest *guest = sqlite3_user_data(context);
+    int64_t now_ms = clock_wall_ms(clock_system());
+    int64_t offset_ms = zone_offset_seconds(guest->zone, now_ms / SECOND_MS) * SECOND_MS;
+    sqlite3_result_text(context, stamp_seconds(now_ms + offset_ms).text, -1, SQLITE_TRANSIENT);
+}
+
+/* Changes nothing in the file, and nothing about what SQL means. */
+static bool settle_as_guest(struct db *db, tide_error *err) {
+    struct link *link = db->link;
+    struct db_guest *guest = &db->pool->options.guest;
+    if (sqlite3_db_config(link->sqlite, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL) != SQLITE_OK ||
+        sqlite3_db_config(link->sqlite, SQLITE_DBCONFIG_ENABLE_FKEY, (int)guest->foreign_keys,
+                          NULL) != SQLITE_OK ||
+        sqlite3_create_function(link->sqlite, "now", 0, SQLITE_UTF8 | SQLITE_INNOCUOUS, guest,
+                                give_now, NULL, NULL) != SQLITE_OK)
+        return fail(db, err);
+    return execute(db, "PRAGMA synchronous=FULL", err);
+}
+
 static bool connect_file(struct db *db, tide_error *err) {
     db->link = mem_alloc(sizeof(struct link));
     db->flavour = FLAVOUR_SQLITE;
     struct link *link = start_clock(db);
     link->file = db->pool->shared;
-    if (!create_privately(link->file->path, err))
+    if (!db_is_guest(db) && !create_privately(link->file->path, err))
         return false;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(link->file->path, &link->sqlite, flags, NULL) != SQLITE_OK)
         return fail(db, err);
     sqlite3_busy_handler(link->sqlite, pause_for_lock, db);
-    sqlite3_progress_handler(link->sqlite, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, db);
+    sqlite3_progress_handler(link->sqlite, STEPS_BETWEEN_CANCEL_CHECKS, must_stop, db);
+    if (db_is_guest(db))
+        return settle_as_guest(db, err);
     FREED char *settings = mem_format(
         "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA case_sensitive_like=ON;"
         "PRAGMA cache_size=-%d; PRAGMA wal_autocheckpoint=%d; PRAGMA journal_size_limit=%d",
@@ -208,6 +234,8 @@ static int bind_value(sqlite3_stmt *statement, int place, struct db_value value)
         return sqlite3_bind_int64(statement, place, value.number);
     case DB_TEXT: /* Not copied: every run binds every value anew. */
         return sqlite3_bind_text(statement, place, value.text, -1, SQLITE_STATIC);
+    case DB_DECIMAL:
+        return sqlite3_bind_double(statement, place, strtod(value.text, NULL));
     default:
         return sqlite3_bind_text(statement, place, db_stamp(value).text, -1, SQLITE_TRANSIENT);
     }
@@ -245,7 +273,10 @@ static int64_t run(struct db *db, void *statement, struct db_args args, struct d
     if (writes_alone && !queue_to_write(db, err))
         return -1;
     int64_t changes_before = sqlite3_total_changes64(link->sqlite);
+    if (db_is_guest(db))
+        link->stop_at = sync_deadline(db->pool->options.guest.statement_seconds * SECOND_MS);
     bool done = step_to_end(db, statement, args, rows, err);
+    link->stop_at = 0;
     sqlite3_reset(statement); /* Its result only repeats the step's. */
     if (writes_alone)
         gate_leave(&link->file->writers);

@@ -61,8 +61,9 @@ static void forget_least_recent(struct db *db) {
     statements_forget(db, oldest);
 }
 
-static struct statement *prepare(struct db *db, const char *sql, size_t length, tide_error *err) {
-    FREED char *expanded = expand_words(sql, db->flavour);
+static struct statement *prepare(struct db *db, const char *sql, size_t length, bool verbatim,
+                                 tide_error *err) {
+    FREED char *expanded = verbatim ? mem_strdup(sql) : expand_words(sql, db->flavour);
     size_t placeholders = 0;
     void *prepared = db->pool->driver->prepare(db, expanded, &placeholders, err);
     if (!prepared)
@@ -72,16 +73,19 @@ static struct statement *prepare(struct db *db, const char *sql, size_t length, 
     struct statement *statement = mem_alloc(sizeof *statement + length + 1);
     statement->prepared = prepared;
     statement->placeholders = placeholders;
+    statement->verbatim = verbatim;
     memcpy(statement->sql, sql, length + 1);
     HASH_ADD_KEYPTR(hh, db->statements, statement->sql, length, statement);
     return statement;
 }
 
-struct statement *statements_get(struct db *db, const char *sql, tide_error *err) {
+struct statement *statements_get(struct db *db, const char *sql, bool verbatim, tide_error *err) {
     size_t length = strlen(sql);
     struct statement *statement = NULL;
     HASH_FIND(hh, db->statements, sql, length, statement);
-    if (!statement && !(statement = prepare(db, sql, length, err)))
+    if (statement && statement->verbatim != verbatim)
+        statements_forget(db, TAKE(statement));
+    if (!statement && !(statement = prepare(db, sql, length, verbatim, err)))
         return NULL;
     statement->last_use = ++db->statement_uses;
     return statement;

@@ -11,12 +11,13 @@ enum { MOST_STATEMENTS = 64 };
 struct statement {
     void *prepared; /* The driver's. */
     size_t placeholders;
+    bool verbatim;
     uint64_t last_use;
     UT_hash_handle hh;
     char sql[]; /* As the caller wrote it, {words} and all. */
 };
 
 /* Prepares it unless it is there. It is the connection's, and valid until the next call. */
-struct statement *statements_get(struct db *db, const char *sql, tide_error *err);
+struct statement *statements_get(struct db *db, const char *sql, bool verbatim, tide_error *err);
 void statements_forget(struct db *db, struct statement *statement);
 void statements_clear(struct db *db);

@@ -5,11 +5,13 @@
 #include "base/http_client.h"
 #include "base/text.h"
 #include "executor/env.h"
+#include "jobs/sqltask/engines.h"
 
 /* A pool outlives a reload that leaves its settings alone. Otherwise its last user frees it. */
 struct pooled {
     char *name, *settings;
     struct db_pool *pool;
+    struct engine_cache *engines;
     atomic_int references;
     struct pooled *next;
 };
@@ -24,6 +26,7 @@ static void release(struct pooled *pooled) {
     if (--pooled->references > 0)
         return;
     db_pool_free(pooled->pool);
+    engine_cache_free(pooled->engines);
     free(pooled->name);
     free(pooled->settings);
     free(pooled);
@@ -78,6 +81,7 @@ static struct pooled *retain(const tide_env *env, const struct datasource_config
     *pooled = (struct pooled){.name = mem_strdup(config->name),
                               .settings = TAKE(settings),
                               .pool = pool,
+                              .engines = engine_cache_new(),
                               .references = 2, /* The list's and the caller's. */
                               .next = old ? old->next : NULL};
     if (old)
@@ -96,6 +100,7 @@ struct datasource *datasource_open(const tide_env *env, const char *name, tide_e
                                   .pool = pooled->pool,
                                   .dialect = db_pool_dialect(pooled->pool),
                                   .cancel = env_cancel(env),
+                                  .engines = pooled->engines,
                                   .pooled = pooled};
     return source;
 }

@@ -111,11 +111,11 @@ DB_TEST(a_mistaken_statement_is_refused_and_the_connection_goes_on) {
 
 DB_TEST(the_statement_cache_is_bounded_and_keeps_what_is_in_use) {
     tide_error err;
-    const struct statement *favourite = statements_get(f->db, "SELECT -1", &err);
+    const struct statement *favourite = statements_get(f->db, "SELECT -1", false, &err);
     for (int i = 0; i < 3 * MOST_STATEMENTS; i++) {
         FREED char *sql = mem_format("SELECT %d", i);
         assert_int_equal(number(f->db, sql), i);
-        assert_ptr_equal(statements_get(f->db, "SELECT -1", &err), favourite);
+        assert_ptr_equal(statements_get(f->db, "SELECT -1", false, &err), favourite);
     }
     assert_int_equal(HASH_COUNT(f->db->statements), MOST_STATEMENTS);
 }
