@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "executor/env.h"
 #include "executor/journal.h"
 
 /* Enough that many triggers share one commit. The server bounds the requests that wait for them. */
@@ -64,16 +65,30 @@ static void finish(struct errand *errand) {
     free(exchange);
 }
 
+static const char *bearer_of(const struct http_request *request) {
+    static const char scheme[] = "Bearer ";
+    const char *header = http_header(request, "Authorization");
+    return header && strncasecmp(header, scheme, strlen(scheme)) == 0 ? header + strlen(scheme)
+                                                                      : NULL;
+}
+
 /* The role of whoever sent the request; 0 if they are unknown. */
 static tide_role authenticate(struct api *api, const struct http_request *request) {
-    static const char scheme[] = "Bearer ";
     SCOPED(tide_env) env = env_open(api->host, api->module, NULL);
     const struct http_config *http = api_config_of(&env);
     const char *token = api_config_has_token(http) ? http->token : api->generated_token;
-    const char *header = http_header(request, "Authorization");
-    if (!token || !header || strncasecmp(header, scheme, strlen(scheme)) != 0)
-        return 0;
-    return digest_same_secret(header + strlen(scheme), token) ? TIDE_ADMIN : 0;
+    const char *given = bearer_of(request);
+    return token && given && digest_same_secret(given, token) ? TIDE_ADMIN : 0;
+}
+
+static bool admits_guest(struct api *api, const struct operation *operation,
+                         const struct http_request *request) {
+    const char *given = bearer_of(request);
+    if (!given || !operation || !operation->spec->admits)
+        return false;
+    SCOPED(tide_env) env = env_open(api->host, operation->module, NULL);
+    json_auto_t *variables = route_variables(operation->spec, request->path);
+    return variables && operation->spec->admits(&env, variables, given);
 }
 
 static void refuse(struct http_request *request, int status, const char *headers, tide_code code,
@@ -104,7 +119,8 @@ static void on_request(struct http_request *request, void *arg) {
     SCOPED(buf) allowed = {0};
     const struct operation *operation =
         route_find(api->operations, request->method, request->path, &allowed);
-    if (!role) {
+    bool is_guest = !role && admits_guest(api, operation, request);
+    if (!role && !is_guest) {
         refuse(request, 0, "WWW-Authenticate: Bearer\r\n", TIDE_UNAUTHENTICATED,
                "send the header Authorization: Bearer TOKEN, with the right token");
     } else if (!operation && allowed.length > 0) {
@@ -112,14 +128,15 @@ static void on_request(struct http_request *request, void *arg) {
         refuse(request, 405, header, TIDE_INVALID, "this path does not take that method");
     } else if (!operation) {
         refuse(request, 0, NULL, TIDE_NOT_FOUND, "there is no such route");
-    } else if (role < operation->spec->role) {
+    } else if (!is_guest && role < operation->spec->role) {
         refuse(request, 0, NULL, TIDE_FORBIDDEN, "your role does not allow this");
     } else {
         struct exchange *exchange = mem_alloc(sizeof *exchange);
-        *exchange = (struct exchange){
-            .errand = {.work = perform, .finish = finish},
-            .request = request,
-            .call = {.host = api->host, .operation = *operation, .actor = "api:token"}};
+        *exchange = (struct exchange){.errand = {.work = perform, .finish = finish},
+                                      .request = request,
+                                      .call = {.host = api->host,
+                                               .operation = *operation,
+                                               .actor = is_guest ? ENV_GUEST : "api:token"}};
         handoff_submit(api->handoff, &exchange->errand);
     }
 }

@@ -74,6 +74,13 @@ static bool add_variables(json_t *input, const char *pattern, const char *path, 
     return true;
 }
 
+json_t *route_variables(const tide_operation *spec, const char *path) {
+    json_auto_t *variables = json_object();
+    tide_error malformed;
+    return add_variables(variables, pattern_of(spec), path, &malformed) ? json_incref(variables)
+                                                                        : NULL;
+}
+
 static json_t *read_body(const tide_operation *spec, const struct http_request *request,
                          tide_error *err) {
     if (!spec->body)

@@ -8,6 +8,8 @@
  * does take, with commas between them. */
 const struct operation *route_find(const struct operation *operations, const char *method,
                                    const char *path, struct buf *allowed);
+/* The path's variables alone, as a new object; NULL if one is malformed. */
+json_t *route_variables(const tide_operation *spec, const char *path);
 /* The body's members, the query's fields and the path's variables, as one object. */
 json_t *route_input(const tide_operation *spec, const struct http_request *request,
                     tide_error *err);

@@ -1,5 +1,6 @@
 #include "executor/env.h"
 
+#include "base/text.h"
 #include "executor/audit.h"
 #include "executor/host.h"
 #include "executor/job_log.h"
@@ -133,6 +134,10 @@ bool env_confirm_lease(const tide_env *env, tide_error *err) {
 
 struct db_pool *env_store(const tide_env *env) {
     return env->host->store;
+}
+
+bool env_caller_is_guest(const tide_env *env) {
+    return text_equal(env->actor, ENV_GUEST);
 }
 
 bool env_is_recording(const tide_env *env) {

@@ -15,6 +15,10 @@ const char *env_secret_key(const tide_env *env); /* `secret_key`, or NULL. */
 char *env_resolve_url(const tide_env *env, const char *url);
 json_t *env_file_jobs(const tide_env *env); /* The file's `jobs` as typed, or NULL. Borrowed. */
 
+/* Whether an operation's caller was let in by its `admits`. */
+#define ENV_GUEST "api:guest"
+bool env_caller_is_guest(const tide_env *env);
+
 /* Whether job_log shows a run as running. Something held in the name of a run, such as a shop, is
  * free once this is false: it follows the lease of the process that runs it. */
 bool env_run_is_active(const tide_env *env, int64_t run_id, bool *active, tide_error *err);

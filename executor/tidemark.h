@@ -99,6 +99,9 @@ typedef struct tide_operation {
     /* Blocking code, never on the loop thread. Returns a new reference to an object; with
      * "ok": false in it, the command exits with 1. */
     json_t *(*run)(const tide_env *env, const void *input, tide_error *err);
+    /* Optional: whether a bearer token that has no role opens this one route, as a guest's, given
+     * the path's variables. On the loop thread. */
+    bool (*admits)(const tide_env *env, const json_t *variables, const char *token);
 } tide_operation;
 
 /* For operations. */

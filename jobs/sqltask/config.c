@@ -22,6 +22,8 @@ static const tide_field datasource_fields[] = {
      .help = "SQLite only: the zone of the application's times, if not UTC"},
     {TIDE_FIELD(struct datasource_config, foreign_keys),
      .help = "SQLite only: enforce foreign keys, as the application does"},
+    {TIDE_SECTION_FIELD(struct datasource_config, outbox, outbox_fields),
+     .help = "Where the messages in its local_message go"},
     {0},
 };
 
@@ -66,7 +68,7 @@ bool sqltask_config_validate(const tide_env *env, tide_error *err) {
     const struct datasource_config *all = file->datasources.items;
     for (size_t i = 0; i < file->datasources.count; i++) {
         SCOPED(db_pool) *pool = sqltask_config_new_pool(env, &all[i], err);
-        if (!pool)
+        if (!pool || !outbox_config_validate(env, &all[i].outbox, err))
             return tide_fail(err, TIDE_INVALID, "datasources.%s.%s", all[i].name, err->text);
     }
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "executor/tidemark.h"
+#include "jobs/sqltask/outbox_config.h"
 #include "sql/db.h"
 
 struct datasource_config {
@@ -12,6 +13,7 @@ struct datasource_config {
     int64_t connections;
     const char *zone;  /* SQLite only. */
     bool foreign_keys; /* SQLite only. */
+    struct outbox_config outbox;
 };
 
 /* What tide_config returns. */

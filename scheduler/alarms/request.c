@@ -1,6 +1,5 @@
 #include "scheduler/alarms/request.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -8,6 +7,7 @@
 #include "base/clock.h"
 #include "base/form.h"
 #include "base/json.h"
+#include "base/signed_post.h"
 #include "base/text.h"
 
 enum { MOBILE_DIGITS = 11 };
@@ -154,24 +154,13 @@ bool request_for_feishu(struct parcel *parcel, int64_t now_ms, struct request *r
 
 /* A plain webhook */
 
-static bool sign_for_webhook(struct request *request, const char *secret, int64_t now_ms,
-                             tide_error *err) {
-    FREED char *message = mem_format("%" PRId64 ".%s", now_ms / SECOND_MS, request->body);
-    struct digest mac;
-    if (!digest_hmac(DIGEST_SHA256, secret, message, strlen(message), &mac, err))
-        return false;
-    for (char *digit = mac.hex; *digit; digit++)
-        *digit = (char)tolower(*digit);
-    request->headers[0] = mem_format("X-Tidemark-Timestamp: %" PRId64, now_ms / SECOND_MS);
-    request->headers[1] = mem_format("X-Tidemark-Signature: sha256=%s", mac.hex);
-    return true;
-}
-
 bool request_for_webhook(struct parcel *parcel, int64_t now_ms, struct request *request,
                          tide_error *err) {
     const struct channel *channel = parcel->channel;
     json_auto_t *body =
         json_pack("{so sO}", "channel", json_text(channel->name), "alarms", parcel->list);
     begin(request, channel, body);
-    return !is_given(channel->secret) || sign_for_webhook(request, channel->secret, now_ms, err);
+    return !is_given(channel->secret) ||
+           signed_post_headers(channel->secret, now_ms, request->body, &request->headers[0],
+                               &request->headers[1], err);
 }

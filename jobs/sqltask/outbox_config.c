@@ -1,0 +1,93 @@
+#include "jobs/sqltask/outbox_config.h"
+
+#include <string.h>
+
+#include "base/buf.h"
+#include "base/http_client.h"
+#include "base/text.h"
+#include "jobs/sqltask/outbox_destination.h"
+
+enum { SHORTEST_SECRET = 16 };
+
+const tide_field outbox_fields[] = {
+    {TIDE_FIELD(struct outbox_config, datasource), .max = 64,
+     .help = "Apply each message to this datasource"},
+    {TIDE_FIELD(struct outbox_config, url), .format = TIDE_SECRET,
+     .help = "Or POST each message here"},
+    {TIDE_FIELD(struct outbox_config, secret), .format = TIDE_SECRET, .help = "Signs each POST"},
+    {TIDE_FIELD(struct outbox_config, consumed_on), .fallback = "callback",
+     .choices = (const char *const[]){"callback", "reply", NULL},
+     .help = "With reply, a 2xx counts as consumed"},
+    {TIDE_FIELD(struct outbox_config, callback_token), .format = TIDE_SECRET,
+     .help = "Opens this outbox's callback route, and no other"},
+    {TIDE_FIELD(struct outbox_config, timeout), .fallback = "10", .min = 1, .max = 600,
+     .help = "Seconds to wait for the reply to a POST"},
+    {TIDE_FIELD(struct outbox_config, answer_timeout), .fallback = "60", .min = 1, .max = 86400,
+     .help = "Seconds to wait for the callback before sending again; it doubles each time"},
+    {TIDE_FIELD(struct outbox_config, max_attempts), .fallback = "10", .min = 1, .max = 1000,
+     .help = "After this many a message is dead"},
+    {0},
+};
+
+static bool check_secret(const char *key, const char *value, const char *need, tide_error *err) {
+    if (!value)
+        return !need || tide_fail(err, TIDE_INVALID, "outbox: needs a `%s`, %s", key, need);
+    return strlen(value) >= SHORTEST_SECRET ||
+           tide_fail(err, TIDE_INVALID, "outbox.%s: needs at least %d characters", key,
+                     SHORTEST_SECRET);
+}
+
+static bool check_http(const struct outbox_config *config, tide_error *err) {
+    if (!http_check_url(config->url, err))
+        return tide_wrap(err, "outbox.url");
+    const char *token_need =
+        config->consumed_on == CONSUMED_ON_CALLBACK ? "or `consumed_on: reply`" : NULL;
+    return check_secret("secret", config->secret, "to sign each POST", err) &&
+           check_secret("callback_token", config->callback_token, token_need, err);
+}
+
+bool outbox_config_validate(const tide_env *env, const struct outbox_config *config,
+                            tide_error *err) {
+    if (config->url && config->datasource)
+        return tide_fail(err, TIDE_INVALID, "outbox: takes a `datasource` or a `url`, not both");
+    if (config->url)
+        return check_http(config, err);
+    if (config->secret || config->callback_token)
+        return tide_fail(err, TIDE_INVALID, "outbox.%s: is for an outbox with a `url`",
+                         config->secret ? "secret" : "callback_token");
+    if (config->datasource && !*config->datasource)
+        return tide_fail(err, TIDE_INVALID, "outbox.datasource: is empty");
+    return !config->datasource || sqltask_config_find(env, config->datasource, err) ||
+           tide_wrap(err, "outbox.datasource");
+}
+
+static const char *choose_source(const tide_env *env, const char *name, tide_error *err) {
+    const struct sqltask_file *file = tide_config(env);
+    const struct datasource_config *all = file->datasources.items;
+    SCOPED(buf) names = {0};
+    const char *last = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < file->datasources.count; i++) {
+        if (!outbox_destination_of(&all[i].outbox))
+            continue;
+        last = all[i].name;
+        if (text_equal(last, name))
+            return last;
+        buf_printf(&names, "%s%s", count++ ? ", " : "", last);
+    }
+    if (count == 0)
+        tide_fail(err, TIDE_INVALID, "no datasource has an `outbox` with a destination");
+    else if (name && *name)
+        tide_fail(err, TIDE_INVALID, "\"%.64s\" is not among the datasources with an `outbox`: %s",
+                  name, buf_text(&names));
+    else if (count > 1)
+        tide_fail(err, TIDE_INVALID, "say which datasource: %s", buf_text(&names));
+    else
+        return last;
+    return NULL;
+}
+
+struct datasource *outbox_open_source(const tide_env *env, const char *name, tide_error *err) {
+    const char *chosen = choose_source(env, name, err);
+    return chosen ? datasource_open(env, chosen, err) : NULL;
+}
