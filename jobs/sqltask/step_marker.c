@@ -2,6 +2,11 @@
 
 #include "base/text.h"
 
+const char step_marker_table_sql[] =
+    "CREATE TABLE IF NOT EXISTS tidemark_step_marker (token VARCHAR(32) NOT NULL,"
+    " step INT NOT NULL, task_id TEXT, state VARCHAR(16) NOT NULL, reason TEXT NOT NULL,"
+    " PRIMARY KEY (token, step)) {table}";
+
 static const char *const state_names[] = {
     [MARKER_NONE] = "not committed", [MARKER_COMMITTED] = "committed",     [MARKER_EMPTY] = "empty",
     [MARKER_ABORTED] = "aborted",    [MARKER_COMPENSATED] = "compensated",

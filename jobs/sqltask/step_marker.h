@@ -9,6 +9,8 @@
 
 #include "sql/db.h"
 
+extern const char step_marker_table_sql[]; /* Creates it if it is absent. */
+
 enum marker_state {
     MARKER_NONE,
     MARKER_COMMITTED,

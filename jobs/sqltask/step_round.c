@@ -5,6 +5,14 @@
 
 enum { TOKEN_LENGTH = 32 };
 
+/* UNIQUE is how one statement declares an index in both dialects. */
+const char step_round_table_sql[] =
+    "CREATE TABLE IF NOT EXISTS tidemark_step_round (id {serial},"
+    " token VARCHAR(32) NOT NULL UNIQUE, record_id BIGINT NOT NULL, task_id TEXT NOT NULL,"
+    " sql_params {text} NOT NULL, cancel_reason TEXT, undo_failures INT NOT NULL DEFAULT 0,"
+    " stall_alarmed INT NOT NULL DEFAULT 0, begun_ms BIGINT NOT NULL, ended_ms BIGINT,"
+    " UNIQUE (record_id, token), UNIQUE (ended_ms, token)) {table}";
+
 void step_round_drop(struct step_round *round) {
     free(round->token);
     free(round->sql_params);

@@ -11,6 +11,8 @@
 #include "jobs/sqltask/step_plan.h"
 #include "jobs/sqltask/steps.h"
 
+extern const char step_round_table_sql[]; /* Creates it if it is absent. */
+
 struct step_round {
     char *token;
     char *sql_params;    /* As they were when it began. */

@@ -72,20 +72,34 @@ static bool find_open_round(struct attempt *attempt, tide_error *err) {
     return true;
 }
 
-static bool ask_for_init(const char *datasource, tide_error *err) {
-    return tide_fail(err, err->code, "%s; `tidemark sql init %s` creates what steps need",
-                     err->text, datasource);
+static bool create_table(const struct step_link *link, const char *sql, tide_error *err) {
+    if (db_exec(link->db, sql, DB_NO_ARGS, err) >= 0)
+        return true;
+    return tide_fail(err, err->code,
+                     "%s; `tidemark sql init %s` creates what steps need, given a user who may",
+                     err->text, link->source->name);
+}
+
+/* Both look first, since the user may have no right to create even a table that exists. */
+static bool ensure_markers(const struct step_link *link, tide_error *err) {
+    struct marker none;
+    return marker_read(link->db, (struct marker_key){.token = ""}, &none, err) ||
+           (!datasource_error_is_passing(err) && create_table(link, step_marker_table_sql, err));
+}
+
+static bool ensure_rounds(const struct steps_task *task, tide_error *err) {
+    SCOPED(step_link) link = {0};
+    bool kept = false;
+    return step_link_open(&link, task->env, task->home->name, err) &&
+           step_rounds_are_kept(link.db, task->home, &kept, err) &&
+           (kept || create_table(&link, step_round_table_sql, err));
 }
 
 static bool check_step(const tide_env *env, const struct step *step, bool needs_marker,
                        tide_error *err) {
     SCOPED(step_link) link = {0};
-    if (!step_link_open(&link, env, step->datasource, err) || !step_link_check(&link, step, err))
-        return false;
-    struct marker none;
-    if (!needs_marker || marker_read(link.db, (struct marker_key){.token = ""}, &none, err))
-        return true;
-    return datasource_error_is_passing(err) ? false : ask_for_init(step->datasource, err);
+    return step_link_open(&link, env, step->datasource, err) && step_link_check(&link, step, err) &&
+           (!needs_marker || ensure_markers(&link, err));
 }
 
 static bool check_plan(const tide_env *env, const struct step_plan *plan, bool needs_markers,
@@ -118,9 +132,7 @@ static bool write_round(struct db *db, void *arg, tide_error *err) {
         return false;
     if (newest.open)
         return tide_fail(err, TIDE_BUSY, "another worker has begun its steps");
-    if (step_round_insert(db, attempt->task, &attempt->round, err))
-        return true;
-    return datasource_error_is_passing(err) ? false : ask_for_init(attempt->task->home->name, err);
+    return step_round_insert(db, attempt->task, &attempt->round, err);
 }
 
 /* An outage uses no attempt, so nothing else would ever tell of a task that it left half done. */
@@ -155,7 +167,7 @@ static bool start(struct attempt *attempt, int64_t read_ms, tide_error *err) {
         return end_early(attempt, &problem, err);
     if (is_local)
         return commit_at_home(attempt, plan, &problem) || end_early(attempt, &problem, err);
-    if (step_round_prepare(task, &attempt->round, &problem) &&
+    if (ensure_rounds(task, &problem) && step_round_prepare(task, &attempt->round, &problem) &&
         at_home(attempt, write_round, &problem))
         return walk(attempt, plan, read_ms, err);
     step_round_drop(&attempt->round);
