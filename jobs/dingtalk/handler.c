@@ -169,6 +169,8 @@ static void record_failure(struct work *work, tide_error *err) {
     batch_stop(&work->batch, err->code == TIDE_CANCELLED ? BATCH_ABORTED : BATCH_FAILED, code,
                message);
     work->batch.finished_ms = tide_now_ms(work->env);
+    for (size_t i = 0; work->lease && !work->batch.has_rows && i < work->batch.sheet_count; i++)
+        work->batch.sheets[i].rows[ROWS_LOADED] = 0; /* They were only ready to be. */
     if (!work_save_at_end(work, &unsaved))
         tide_log(work->run, "the failure is not in sync_runs: %s", unsaved.text);
     if (err->code != TIDE_CANCELLED)
@@ -205,6 +207,8 @@ static void report(const struct work *work) {
         tide_log(work->run,
                  "this request has been done, as batch %" PRId64 "; `force` makes another",
                  batch->id);
+    if (!work->lease && batch->error_code)
+        tide_log(work->run, "it would fail as %s: %s", batch->error_code, batch->error_message);
     if (work->lease && !batch->id)
         return;
     FREED char *subject = work->lease ? mem_format("batch %" PRId64, batch->id) : NULL;

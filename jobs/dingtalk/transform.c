@@ -120,6 +120,9 @@ static void show_values(struct pass *pass, int64_t number) {
     for (size_t i = 0; i < pass->work->sync->columns.count; i++)
         json_put(values, sync_column(pass->work->sync, i)->name, json_text(payload_next(&rest)));
     json_put(shown, "values", values);
+    FREED char *text = json_write(values);
+    tide_log(pass->work->run, "would load: %s, row %" PRId64 ": %s", sheet_of(pass)->name, number,
+             text);
 }
 
 static bool keep(struct pass *pass, int64_t number, const struct db_value *values,

@@ -100,6 +100,7 @@ def test_five_percent_of_bad_rows_pass_and_more_do_not(sheets):
     sheets.book.put("华东", rows(1000, "B", bad=51))
     result = sheets.run(status=1, **WINDOW)
     assert failure(result) == ("FAILED", "TRANSFORMING", "TOO_MANY_BAD_ROWS")
+    assert counts(result) == [1000, 0, 51, 0, 0]
     assert (sheets.count("sync_bad_rows", 2), sheets.count("fault", 2)) == (51, 0)
     assert sheets.current()[0] == "A1"
 
@@ -205,6 +206,8 @@ def test_a_dry_run_shows_rows_and_rejections_and_stores_nothing(sheets):
     assert result["rows"][0]["values"] == {"code": "A1", "title": "故障 1", "times": "1",
                                            "amount": "1.5", "seen": "2026-03-02 09:07:00"}
     assert [(row["row"], row["value"]) for row in result["bad_rows"]] == [(5, "many")]
+    log = "\n".join(sheets.tm.log_of(result["job_log_id"]))
+    assert 'would load: 华东, row 2: {"code":"A1"' in log and "would fail as TOO_MANY_BAD" in log
     for table in "sync_runs", "sync_raw_rows", "sync_bad_rows", "sync_targets":
         assert sheets.tm.data_sql(f"SELECT * FROM {table}") == []
 
