@@ -59,7 +59,7 @@ static struct db_rows *read_chunk(const struct chunk_reader *reader, int64_t aft
 }
 
 bool chunk_reader_step(struct chunk_reader *reader, tide_error *err) {
-    int64_t last = reader->row ? db_get_int(reader->row, 0) : -1;
+    int64_t last = reader->row ? db_get_int(reader->row, 0) : reader->first - 1;
     if (reader->row && db_next(reader->row))
         return true;
     db_rows_free(TAKE(reader->row));

@@ -18,12 +18,13 @@ bool chunk_writer_add(struct chunk_writer *writer, struct db_args row, tide_erro
 bool chunk_writer_flush(struct chunk_writer *writer, tide_error *err);
 void chunk_writer_drop(struct chunk_writer *writer);
 
-/* Start with `{env, sql, filter}`. `sql` selects a rising whole number first, and ends in
+/* Start with `{env, sql, filter, first}`. `sql` selects a rising whole number first, and ends in
  * "... number > ? ORDER BY number LIMIT ?"; `filter` is the values before those two. */
 struct chunk_reader {
     const tide_env *env;
     const char *sql;
     struct db_args filter;
+    int64_t first;       /* No row has a lower number. */
     struct db_rows *row; /* After a step: the row, or NULL at the end. */
 };
 bool chunk_reader_step(struct chunk_reader *reader, tide_error *err);

@@ -16,8 +16,8 @@
 bool snapshot_walk(const tide_env *env, int64_t batch_id, const char *sheet, row_visitor *visit,
                    void *arg, tide_error *err) {
     struct db_args filter = DB_ARGS(db_int(batch_id), db_text(sheet));
-    SCOPED(chunk_reader) data = {env, SELECT_ROWS("sync_raw_rows"), filter, NULL};
-    SCOPED(chunk_reader) frame = {env, SELECT_ROWS("sync_frame_rows"), filter, NULL};
+    SCOPED(chunk_reader) data = {env, SELECT_ROWS("sync_raw_rows"), filter, 0, NULL};
+    SCOPED(chunk_reader) frame = {env, SELECT_ROWS("sync_frame_rows"), filter, 0, NULL};
     if (!chunk_reader_step(&data, err) || !chunk_reader_step(&frame, err))
         return false;
     while (data.row || frame.row) {

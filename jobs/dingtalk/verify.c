@@ -45,14 +45,25 @@ static bool hash_row(const struct sync *sync, const struct db_rows *row, struct 
     return work_hash(payload.data, payload.length, hash, err);
 }
 
+static bool find_first_id(const struct work *work, int64_t *id, tide_error *err) {
+    FREED char *sql =
+        mem_format("SELECT MIN(id) FROM `%s` WHERE sync_run_id = ?", work->sync->table);
+    SCOPED(db) *db = data_connection(work->env, err);
+    return db && db_query_int(db, sql, DB_ARGS(db_int(work->batch.id)), id, err);
+}
+
 /* Finds what a count cannot: a value that a trigger, a person or the column's type has changed. */
 static bool verify_values(struct work *work, tide_error *err) {
     const char *table = work->sync->table;
     SCOPED(buf) sql = {0};
     buf_add_text(&sql, "SELECT id, payload_hash");
     target_list_columns(&sql, work->sync, false);
-    buf_printf(&sql, " FROM `%s` WHERE sync_run_id = ? AND id > ? ORDER BY id LIMIT ?", table);
-    SCOPED(chunk_reader) reader = {work->env, sql.data, DB_ARGS(db_int(work->batch.id)), NULL};
+    /* The + 0 makes it walk the ids, where the batch's rows come last. MariaDB would take the
+     * batch's index, and read that from its start for every chunk. */
+    buf_printf(&sql, " FROM `%s` WHERE sync_run_id + 0 = ? AND id > ? ORDER BY id LIMIT ?", table);
+    SCOPED(chunk_reader) reader = {work->env, sql.data, DB_ARGS(db_int(work->batch.id)), 0, NULL};
+    if (!find_first_id(work, &reader.first, err))
+        return false;
     uint64_t checksum = 0;
     while (chunk_reader_step(&reader, err)) {
         if (!reader.row)

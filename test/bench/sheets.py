@@ -32,6 +32,13 @@ class Figures:
     megabytes: float
 
 
+def seconds_without_a_core(pid: int) -> float:
+    """How long its busiest thread was ready to run while other work had the cores."""
+    threads = [[int(number) for number in file.read_text().split()]
+               for file in Path(f"/proc/{pid}/task").glob("*/schedstat")]
+    return max(threads, default=[0, 0])[1] / 1e9
+
+
 def measure(tm: Tidemark, dingtalk: DingTalk, rows: int, columns: int) -> Figures:
     book = dingtalk.workbook()
     book.generate("big", rows, columns)
@@ -42,6 +49,7 @@ def measure(tm: Tidemark, dingtalk: DingTalk, rows: int, columns: int) -> Figure
         run_id = daemon.trigger("copy")
         wait_for(lambda: time.sleep(0.5) or tm.run(run_id)["finished_at"], seconds=3600)
         megabytes, cpu = peak_megabytes(daemon.popen.pid), cpu_seconds(daemon.popen.pid)
+        crowded = sum(map(seconds_without_a_core, (daemon.popen.pid, dingtalk.sandbox.process.pid)))
     finally:
         daemon.stop()
     run = tm.run(run_id)
@@ -53,6 +61,7 @@ def measure(tm: Tidemark, dingtalk: DingTalk, rows: int, columns: int) -> Figure
           f"load {os.getloadavg()[0]:.1f}\n"
           f"  time      {wall - api:.1f} s beyond the API's {api:.1f} s "
           f"in {json.loads(run['result'])['calls']:,} calls\n"
+          f"            {crowded:.1f} s of that waiting for a core\n"
           f"  CPU       {cpu:.1f} s\n"
           f"  memory    {megabytes:.1f} MB resident at peak", flush=True)
     return Figures(wall - api, cpu, megabytes)
