@@ -43,6 +43,13 @@ bool raw_cell_is_blank(struct raw_cell raw) {
     return is_empty(raw.value) && is_empty(raw.display);
 }
 
+bool raw_row_is_blank(const json_t *raw) {
+    for (size_t i = 0; i < raw_width(raw); i++)
+        if (!raw_cell_is_blank(raw_cell_at(raw, i)))
+            return false;
+    return !json_object_get(raw, "types") && !json_object_get(raw, "unlisted");
+}
+
 static bool is_one_of(const char *text, const char *const *known) {
     while (*known && strcmp(text, *known) != 0)
         known++;

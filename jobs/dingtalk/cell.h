@@ -34,6 +34,7 @@ void cell_drop(struct cell *cell);
 struct raw_cell raw_cell_at(const json_t *raw, size_t position);
 size_t raw_width(const json_t *raw);
 bool raw_cell_is_blank(struct raw_cell raw);
+bool raw_row_is_blank(const json_t *raw); /* Cells of only blanks, or a record with no value. */
 
 /* `zone` is needed only with a `field_type`. */
 void cell_read(struct cell *cell, struct raw_cell raw, const struct zone *zone);

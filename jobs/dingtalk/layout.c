@@ -131,7 +131,9 @@ static struct header read_header(struct layout *layout, int64_t row_no, const js
     struct header header = match_names(layout, json_incref(names));
     if (layout->above && header.found > 0) {
         SCOPED(header) stacked = match_names(layout, stack_names(layout->above, names));
-        if (stacked.found > header.found)
+        /* A header's lower row adds names. A row of data beneath it covers some up. */
+        if (stacked.found > header.found &&
+            (layout->state != FOUND || stacked.found >= layout->header.found))
             header_move(&header, &stacked);
     }
     json_decref(layout->above);
@@ -177,18 +179,17 @@ static bool is_header_again(const struct layout *layout, const struct header *ro
     return same_positions(layout, row) || (row->found > 1 && row->found * 2 > layout->header.found);
 }
 
-/* Spares nearly every row the cost of being read as a header. One that is, in any order, has a
- * known name where some column is now, or that column's name somewhere else. */
+/* Spares nearly every row the cost of being read as a header. One that is has a known name in some
+ * cell; long texts, which are slow to fold, are tried only where a column's name would be. */
 static bool may_be_header(struct layout *layout, const json_t *raw) {
     size_t anchor = 0;
     while (layout->header.positions[anchor] == NO_POSITION)
         anchor++;
-    const char *name = layout_header(layout, anchor);
     const json_t *values = json_object_get(raw, "values");
     for (size_t i = 0; i < json_array_size(values); i++) {
         const char *text = name_at(values, i);
-        if (i == layout->header.positions[anchor] ? columns_named(layout, text) != NULL
-                                                  : *text && strstr(text, name) != NULL)
+        if ((i == layout->header.positions[anchor] || strnlen(text, NAME_SIZE) < NAME_SIZE) &&
+            columns_named(layout, text))
             return true;
     }
     return layout->above || layout->rows <= HEADER_SEARCH_ROWS;

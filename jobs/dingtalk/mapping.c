@@ -63,6 +63,8 @@ void mapping_free(struct mapping *mapping) {
 
 enum row_kind mapping_classify(struct mapping *mapping, int64_t row_no, const json_t *raw) {
     mapping->row_no = row_no;
+    if (raw_row_is_blank(raw))
+        return ROW_FRAME;
     if (layout_take(mapping->layout, row_no, raw))
         return ROW_DATA;
     forget_cells_above(mapping); /* No merged cell reaches across a header. */

@@ -22,7 +22,7 @@ void mapping_free(struct mapping *mapping);           /* Accepts NULL. */
 DEFINE_DROP(mapping, mapping_free)
 
 enum row_kind {
-    ROW_FRAME, /* A title, a note, the header, or the header again. */
+    ROW_FRAME, /* A title, a note, the header, the header again, or a row that looks blank. */
     ROW_DATA,
 };
 

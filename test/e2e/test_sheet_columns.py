@@ -62,6 +62,7 @@ def test_an_untidy_sheet_loads_as_the_clean_one_does(tm, dingtalk, as_text):
         ["宕机 🔥", "unnamed", " A1\u3000", "浙江", "p1", "2026/3/5 9:07", "2026.3.5", "12:00",
          "¥1,234.50", "１２", "是"],
         *[[]] * 6000,  # More than a page.
+        [" ", None, "\u3000"],
         ["超时", None, "A2", None, "Ｐ２ ", "2026年3月5日 9时07分", 20260305, "中午12点",
          "12%", Cell(1200, "1,200"), "否"],
         header,
@@ -142,7 +143,7 @@ def test_an_ai_table_loads_its_fields_and_absent_ones_are_null(tm, dingtalk):
             "day": 1772640000000, "files": [{"filename": "a.png", "url": "/expiring"}]}
     columns = {**{name: {} for name in fields}, "grade": {"type": "enum", "values": ["P1"]},
                "cost": {"type": "decimal"}, "day": {"type": "date"}}
-    configure(tm, dingtalk, dingtalk.ai_table("t", fields, [full, {"code": "A2"}]), columns)
+    configure(tm, dingtalk, dingtalk.ai_table("t", fields, [full, {}, {"code": "A2"}]), columns)
     assert load(tm, columns) == [["A1", "P1", "a, b", "u1", "0.1", "2026-03-05", "a.png"],
                                  ["A2", *[None] * 6]]
 

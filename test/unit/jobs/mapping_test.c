@@ -113,7 +113,7 @@ struct typed {
 static void assert_typed(const char *column, const struct typed *cases) {
     int wrong = 0;
     for (; cases->text; cases++) {
-        FREED char *rows = mem_format("[['c'], ['%s']]", cases->text);
+        FREED char *rows = mem_format("[['c'], ['%s', 'not blank']]", cases->text);
         wrong += !gives(column, rows, cases->expected);
     }
     assert_int_equal(wrong, 0);
@@ -134,7 +134,8 @@ static void assert_number(const char *column, const char *value, const char *sho
 static void assert_field(const char *column, const char *type, const char *value,
                          const char *expected) {
     FREED char *rows = mem_format(
-        "[{'values': ['c'], 'types': ['%s']}, {'id': 'r', 'values': [%s]}]", type, value);
+        "[{'values': ['c', 'd'], 'types': ['%s', 'text']}, {'id': 'r', 'values': [%s, 'x']}]", type,
+        value);
     assert_true(gives(column, rows, expected));
 }
 
@@ -331,6 +332,20 @@ TEST(an_untidy_sheet_loads_as_the_clean_one_does) {
 TEST(data_that_says_what_a_header_says_is_still_data) {
     assert_loads(FAULTS, "[" HEADER ", ['a', '标题', '1'], ['b', '编号', '2']]",
                  "a|标题|1;b|编号|2;");
+    assert_loads("{'k': {'key': true}, 'p': {}, 'q': {}, 'r': {}}",
+                 "[['k', 'p', 'q', 'r'], ['a', 'P'], ['b', 'x', 'y', 'z']]",
+                 "a|P|NULL|NULL;b|x|y|z;");
+}
+
+TEST(a_row_that_only_looks_blank_is_blank) {
+    assert_loads(FAULTS, "[" HEADER "," ONE ", [' '], ['', '\\u3000', '\\n'], " TWO "]",
+                 "a|x|1;b|y|2;");
+    assert_loads("{'p': {'fill_down': true}, 'q': {}}",
+                 "[['p', 'q'], ['a', '1'], [' '], ['', '2']]", "a|1;a|2;");
+    assert_loads("{'k': {'key': true}}",
+                 "[{'values': ['k'], 'types': ['text']}, {'id': 'r', 'values': [null]},"
+                 " {'id': 's', 'values': ['a']}]",
+                 "a;");
 }
 
 TEST(a_header_that_comes_again_in_another_order_is_followed) {
@@ -340,6 +355,15 @@ TEST(a_header_that_comes_again_in_another_order_is_followed) {
         buf_add_text(&rows, "," ONE);
     buf_add_text(&rows, ", ['', 'Count, all', '标题', '编号*'], ['', '2', 'y', 'b']]");
     assert_says(FAULTS, rows.data, "a|x|1;b|y|2; WARNING row 202 is a header with other columns");
+}
+
+TEST(a_header_far_down_is_followed_however_it_is_written) {
+    SCOPED(buf) rows = {0};
+    buf_add_text(&rows, "[['ID*', 'Name']");
+    for (int i = 0; i < 200; i++)
+        buf_add_text(&rows, ", ['a', 'x']");
+    buf_add_text(&rows, ", ['No.', 'id', 'name'], ['1', 'b', 'y']]");
+    assert_says("{'id': {'key': true}, 'name': {}}", rows.data, "a|x;b|y; WARNING");
 }
 
 TEST(a_mismatch_names_the_column_and_the_headers_found) {
