@@ -85,12 +85,31 @@ static bool save_layout(const struct survey *survey, tide_error *err) {
                    DB_ARGS(db_text(text), db_text(survey->sync->table)), err) >= 0;
 }
 
+/* Where names ignore case, the table would be found, but its view would never leave the batches of
+ * the old spelling. */
+static bool check_spelling(const struct survey *survey, tide_error *err) {
+    const char *table = survey->sync->table;
+    SCOPED(db_rows) *row = db_query(
+        survey->db,
+        "SELECT target_table FROM sync_targets"
+        " WHERE LOWER(target_table) = LOWER(?) AND target_table <> ? AND layout IS NOT NULL",
+        DB_ARGS(db_text(table), db_text(table)), err);
+    return row &&
+           (!db_next(row) ||
+            tide_fail(err, TIDE_INVALID,
+                      "%s is the table of earlier batches in another case; write `table: %s`",
+                      table, db_get_text(row, 0)));
+}
+
 static bool look(struct survey *survey, tide_error *err) {
     const char *table = survey->sync->table;
     survey->dialect = db_pool_dialect(env_data(survey->lease->env));
     survey->present = read_names(survey->db, survey->dialect, table, err);
     survey->layout = survey->present ? read_layout(survey->db, table, err) : NULL;
     if (!survey->layout)
+        return false;
+    if (json_object_size(survey->present) > 0 && json_object_size(survey->layout) == 0 &&
+        !check_spelling(survey, err))
         return false;
     return json_object_size(survey->present) == 0 ||
            (json_object_get(survey->present, "sync_run_id") &&

@@ -274,6 +274,17 @@ def test_a_table_that_is_somebody_elses_is_left_alone(sheets):
     assert "range" not in sheets.dingtalk.stats()["by_api"]
 
 
+def test_a_table_named_in_another_case_does_not_leave_its_view_behind(lite_sheets):
+    lite_sheets.run()
+    lite_sheets.book.put("华东", rows(5))
+    lite_sheets.configure(table="Fault")
+    result = lite_sheets.run(status=1)
+    assert failure(result) == ("FAILED", "CREATED", "TARGET_MISMATCH")
+    assert "write `table: fault`" in result["stage_error_message"]
+    lite_sheets.configure()
+    assert lite_sheets.run()["loaded"] == len(lite_sheets.current()) == 5
+
+
 def test_the_table_follows_the_mapping_without_losing_a_value(sheets):
     narrow = {**COLUMNS, "title": {"header": "标题", "max_length": 10},
               "note": {"type": "date"}}
