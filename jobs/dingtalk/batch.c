@@ -182,9 +182,11 @@ bool batch_find_request(struct db *db, const char *request_id, struct batch *bat
     return find(db, SELECT_BATCH " WHERE request_id = ?", DB_ARGS(db_text(request_id)), batch, err);
 }
 
-bool batch_find_current(struct db *db, const char *table, struct batch *batch, tide_error *err) {
-    return find(db, SELECT_BATCH " WHERE sync_run_id = (" CURRENT_BATCH_OF("?") ")",
-                DB_ARGS(db_text(table)), batch, err);
+bool batch_find_before(struct db *db, const struct batch *next, struct batch *batch,
+                       tide_error *err) {
+    return find(
+        db, SELECT_BATCH " WHERE sync_run_id = (" CURRENT_BATCH_OF("? AND snapshot_at <= ?") ")",
+        DB_ARGS(db_text(next->table), db_millis(next->snapshot_ms)), batch, err);
 }
 
 json_t *batch_list(struct db *db, const struct batch_filter *filter, const struct zone *zone,

@@ -82,7 +82,9 @@ json_t *batch_to_json(const struct batch *batch, const struct zone *zone);
 bool batch_get(struct db *db, int64_t id, struct batch *batch, tide_error *err);
 bool batch_find_request(struct db *db, const char *request_id, struct batch *batch,
                         tide_error *err);
-bool batch_find_current(struct db *db, const char *table, struct batch *batch, tide_error *err);
+/* The one that would be current if no snapshot were later than that of `next`. */
+bool batch_find_before(struct db *db, const struct batch *next, struct batch *batch,
+                       tide_error *err);
 
 /* The query for the id of the current batch, around the SQL that gives the table's name. */
 #define CURRENT_BATCH_OF(table)                                                             \

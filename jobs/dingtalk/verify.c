@@ -93,14 +93,15 @@ static int64_t loaded_now(const struct batch *batch, const struct batch_sheet *b
     return by_name;
 }
 
+/* An old snapshot is held against the batch before it, since a rollback can make it current. */
 static bool guard_against_shrinking(struct work *work, tide_error *err) {
     const struct batch *batch = &work->batch;
+    if (batch->windowed)
+        return true; /* It is never the current one. */
     SCOPED(batch) current = {0};
     SCOPED(db) *db = data_connection(work->env, err);
-    if (!db || !batch_find_current(db, batch->table, &current, err))
+    if (!db || !batch_find_before(db, batch, &current, err))
         return false;
-    if (batch->windowed || batch->snapshot_ms < current.snapshot_ms)
-        return true; /* It will not be the current one. */
     for (size_t i = 0; i < current.sheet_count; i++) {
         int64_t before = current.sheets[i].rows[ROWS_LOADED];
         int64_t now = loaded_now(batch, &current.sheets[i]);

@@ -72,6 +72,17 @@ def test_a_sheet_that_loses_over_half_its_rows_waits_for_a_person(sheets):
     assert 'sheet "华南" fell from 100' in sheets.run(status=1)["stage_error_message"]
 
 
+def test_a_shrunken_sheet_cannot_reach_the_view_by_a_replay_and_a_rollback(sheets):
+    sheets.run()
+    sheets.book.put("华东", rows(1))
+    sheets.run(status=1)
+    sheets.book.put("华东", rows(5))
+    sheets.run()
+    replayed = sheets.tm.json("sync", "replay", 2, status=1)
+    assert "fell from 4 rows in batch 1 to 1" in replayed["stage_error_message"]
+    assert sheets.tm.json("sync", "rollback", 3)["current_batch"] == 1
+
+
 def test_a_batch_that_has_lost_rows_since_cannot_be_accepted(lite_sheets):
     lite_sheets.run()
     lite_sheets.book.put("华东", rows(1))
