@@ -58,6 +58,13 @@ static void add_hidden_time(const struct cell *cell, struct moment *moment) {
     civil->second = second % 60;
 }
 
+/* The format mm:ss shows 90 seconds as 01:30, which reads as half past one. */
+static bool hides_hours(const struct cell *cell, const struct moment *moment) {
+    int shown = moment->civil.hour * 60 + moment->civil.minute;
+    int second = moment->has_date || moment->has_seconds ? -1 : counted_second(cell);
+    return shown > 0 && second % 3600 == shown && second / 60 != shown;
+}
+
 /* The value is tried second, for a format that shows less than was typed, such as 20,260,305. */
 static bool read_moment(struct buf *scratch, const struct cell *cell, enum column_type type,
                         struct moment *moment, tide_error *err) {
@@ -108,6 +115,8 @@ bool cell_time_write(struct buf *out, const struct cell *cell, enum column_type 
     if (!read_moment(out, cell, type, &moment, err) ||
         (cell->kind != CELL_INSTANT && !check_fits(&moment, type, err)))
         return false;
+    if (hides_hours(cell, &moment))
+        return refuse(type, "shows minutes and seconds; choose a format that shows the hour", err);
     add_hidden_time(cell, &moment);
     buf_truncate(out, 0);
     if (type != COLUMN_TIME) {

@@ -267,6 +267,12 @@ TEST(a_date_cell_gives_the_time_that_its_format_hides) {
     assert_number(TIME, "1.5", "36:00:00", "!not a time of day");
 }
 
+TEST(minutes_and_seconds_are_not_taken_for_hours_and_minutes) {
+    assert_number(TIME, "0.00104166666666667", "01:30", "!shows minutes and seconds");
+    assert_number(TIME, "0.0625", "01:30", "01:30:00");
+    assert_number(TIME, "0.0423726851851852", "01:01", "01:01:01");
+}
+
 TEST(booleans_and_enums_take_any_case_and_width) {
     TYPED(BOOLEAN, {"是", "1"}, {" 否 ", "0"}, {"TRUE", "1"}, {"Ｎ", "0"}, {"✔️", "1"},
           {"也许", "!write 是 or 否"});
