@@ -1,5 +1,6 @@
 #include "jobs/sqltask/sqltask.h"
 
+#include "jobs/sqltask/app_tables.h"
 #include "jobs/sqltask/datasource.h"
 #include "jobs/sqltask/outbox_operations.h"
 #include "jobs/sqltask/outbox_relay.h"
@@ -14,6 +15,16 @@ static const tide_handler *const handlers[] = {
 };
 
 static const tide_operation operations[] = {
+    {
+        .command = "sql init",
+        .arguments = "datasource",
+        .route = "POST /api/v1/sql/init",
+        .role = TIDE_ADMIN,
+        .help = "Create the tables for tasks and messages, where they are absent",
+        .input = TIDE_TABLE(struct app_tables_input, app_tables_fields),
+        .columns = "tables: table state note",
+        .run = app_tables_init,
+    },
     {
         .command = "sql list",
         .route = "GET /api/v1/sql/tasks",
@@ -119,4 +130,5 @@ const tide_module tide_sqltask_module = {
     .validate = sqltask_config_validate,
     .start = datasources_start,
     .stop = datasources_stop,
+    .check = app_tables_check,
 };
