@@ -7,7 +7,10 @@
 #include "base/buf.h"
 #include "base/calendar.h"
 #include "base/json.h"
+#include "jobs/sqltask/outbox_store.h"
 #include "jobs/sqltask/statement.h"
+#include "jobs/sqltask/step_marker.h"
+#include "jobs/sqltask/step_round.h"
 
 #define STATUS "status TINYINT NOT NULL DEFAULT 0, retry_count INT NOT NULL DEFAULT 0, "
 #define TIMES                                                   \
@@ -30,6 +33,16 @@ static const struct app_table {
      "message_content TEXT NOT NULL, " STATUS TIMES,
      "id, message_id, task_id, message_content, status, retry_count, create_time, update_time",
      "create_time"},
+};
+
+/* Each is also created when it is first needed, if the datasource's user may. */
+static const struct own_table {
+    const char *name, *create;
+} own_tables[] = {
+    {"tidemark_step_round", step_round_table_sql},
+    {"tidemark_step_marker", step_marker_table_sql},
+    {"tidemark_outbox", OUTBOX_STATE_TABLE},
+    {"tidemark_inbox", OUTBOX_INBOX_TABLE},
 };
 
 const tide_field app_tables_fields[] = {
@@ -62,15 +75,14 @@ static bool table_exists(const struct visit *visit, const char *name, bool *exis
 
 static bool count_indexes(const struct visit *visit, const struct app_table *table, int64_t *count,
                           tide_error *err) {
-    const char *sql =
-        visit->source->dialect == DB_SQLITE
-            ? "SELECT COUNT(*) FROM (SELECT 1 FROM pragma_index_list(?) l, "
-              "pragma_index_info(l.name) i WHERE (i.seqno, lower(i.name)) IN "
-              "(VALUES (0, 'status'), (1, ?)) GROUP BY l.name HAVING COUNT(*) = 2)"
-            : "SELECT COUNT(*) FROM (SELECT 1 FROM information_schema.STATISTICS "
-              "WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ? AND "
-              "(SEQ_IN_INDEX, LOWER(COLUMN_NAME)) IN ((1, 'status'), (2, ?)) "
-              "GROUP BY INDEX_NAME HAVING COUNT(*) = 2) AS fitting";
+    const char *sql = visit->source->dialect == DB_SQLITE
+                          ? "SELECT COUNT(*) FROM (SELECT 1 FROM pragma_index_list(?) l, "
+                            "pragma_index_info(l.name) i WHERE (i.seqno, lower(i.name)) IN "
+                            "(VALUES (0, 'status'), (1, ?)) GROUP BY l.name HAVING COUNT(*) = 2)"
+                          : "SELECT COUNT(*) FROM (SELECT 1 FROM information_schema.STATISTICS "
+                            "WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ? AND "
+                            "(SEQ_IN_INDEX, LOWER(COLUMN_NAME)) IN ((1, 'status'), (2, ?)) "
+                            "GROUP BY INDEX_NAME HAVING COUNT(*) = 2) AS fitting";
     return db_query_int(visit->db, sql, DB_ARGS(db_text(table->name), db_text(table->indexed)),
                         count, err);
 }
@@ -142,6 +154,18 @@ static bool init_table(const tide_env *env, const struct visit *visit,
     return !datasource_error_is_passing(err);
 }
 
+static bool init_own_table(const tide_env *env, const struct visit *visit,
+                           const struct own_table *table, json_t *reply, tide_error *err) {
+    bool exists = false;
+    if (!table_exists(visit, table->name, &exists, err))
+        return false;
+    if (!exists)
+        return db_exec(visit->db, table->create, DB_NO_ARGS, err) >= 0 &&
+               note_creation(env, visit, table->name, reply, err);
+    add_line(reply, table->name, "exists", NULL);
+    return true;
+}
+
 /* The path of a SQLite file that is not there, or NULL. */
 static const char *absent_file(const struct datasource *source) {
     const char *path = strchr(db_pool_name(source->pool), ':') + 1;
@@ -170,6 +194,9 @@ json_t *app_tables_init(const tide_env *env, const void *values, tide_error *err
     for (size_t i = 0; i < COUNT_OF(app_tables); i++)
         if (!init_table(env, &visit, &app_tables[i], reply, err))
             return NULL;
+    for (size_t i = 0; i < COUNT_OF(own_tables); i++)
+        if (!init_own_table(env, &visit, &own_tables[i], reply, err))
+            return NULL;
     return json_incref(reply);
 }
 
@@ -195,12 +222,12 @@ static void check_table(const struct visit *visit, const struct app_table *table
 
 static bool check_server(const struct visit *visit, const char *subject, tide_report *report,
                          tide_error *err) {
-    SCOPED(db_rows) *rows = db_query(
-        visit->db,
-        "SELECT @@read_only, @@log_bin AND @@binlog_format = 'STATEMENT', "
-        "(SELECT MIN(TABLE_NAME) FROM information_schema.VIEWS "
-        "WHERE TABLE_SCHEMA = DATABASE() AND VIEW_DEFINITION = '')",
-        DB_NO_ARGS, err);
+    SCOPED(db_rows) *rows =
+        db_query(visit->db,
+                 "SELECT @@read_only, @@log_bin AND @@binlog_format = 'STATEMENT', "
+                 "(SELECT MIN(TABLE_NAME) FROM information_schema.VIEWS "
+                 "WHERE TABLE_SCHEMA = DATABASE() AND VIEW_DEFINITION = '')",
+                 DB_NO_ARGS, err);
     if (!rows || !db_next(rows))
         return rows != NULL;
     if (db_get_int(rows, 0))

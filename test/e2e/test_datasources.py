@@ -219,7 +219,7 @@ def test_init_creates_what_is_absent_and_alters_nothing(lite, applications, kind
     app = applications(kind, ["local_message"])
     app.sql("INSERT INTO local_message (message_id) VALUES ('kept')")
     lite.configure(datasources={"shop": app.url})
-    assert "sql_retry_record: absent" in " ".join(lite.cli("check").stdout.split())
+    assert "sql_retry_record absent" in " ".join(lite.cli("check").stdout.split())
     first = states(lite.json("sql", "init", "shop"))
     assert (first["sql_retry_record"], first["local_message"]) == ("created", "exists")
     again = lite.json("sql", "init")["tables"]

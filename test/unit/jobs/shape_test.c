@@ -184,8 +184,8 @@ static size_t random_below(struct random *random, size_t limit) {
 
 /* The same words, in any letter case, with any blanks and comments between them. */
 static char *disguise(const char *sql, struct random *random) {
-    static const char *const gaps[] = {" ",           "\r\n\t", "/**/",        "/* ' ; */",
-                                       " -- \"; /*\n", "/***/",  "/*UPDATE `*/", "/*/ -- */"};
+    static const char *const gaps[] = {
+        " ", "\r\n\t", "/**/", "/* ' ; */", " -- \"; /*\n", "/***/", "/*UPDATE `*/", "/*/ -- */"};
     struct buf text = {0};
     for (buf_add_text(&text, PICK(random, gaps)); *sql; sql++) {
         if (*sql == ' ')
@@ -224,9 +224,9 @@ TEST(no_disguise_changes_the_verdict) {
  * that no jumble of tokens leads a walk past an edge. */
 TEST(whatever_passes_is_one_statement_to_sqlite_too) {
     static const char *const pieces[] = {
-        "'",   "\"",  "`",      "[",       "]",    "\\",      ";",    "--",     "/*",   "*/",
-        "\n",  " ",   "(",      ")",       ",",    ".",       "?",    "=",      "1e",   " a ",
-        "{",   "+",   " JOIN ", " UPDATE ", " IN ", " VALUES ", " NOT ", " AND ", " CALL ", " FROM "};
+        "'",  "\"", "`",      "[",        "]",    "\\",       ";",     "--",    "/*",     "*/",
+        "\n", " ",  "(",      ")",        ",",    ".",        "?",     "=",     "1e",     " a ",
+        "{",  "+",  " JOIN ", " UPDATE ", " IN ", " VALUES ", " NOT ", " AND ", " CALL ", " FROM "};
     struct random random = {2};
     int passed = 0;
     for (int i = 0; i < 50000; i++) {
