@@ -82,6 +82,10 @@ int64_t db_exec_verbatim(struct db *db, const char *sql, struct db_args args, ti
     return run(db, sql, true, args, NULL, err);
 }
 
+bool db_is_mariadb(const struct db *db) {
+    return db->flavour == FLAVOUR_MARIADB;
+}
+
 const char *db_sql_mode(const struct db *db) {
     return db->sql_mode ? db->sql_mode : "";
 }

@@ -71,9 +71,10 @@ DEFINE_DROP(db, db_release)
 /* Values */
 
 struct db_value {
-    enum { DB_NULL, DB_INT, DB_TEXT, DB_DECIMAL, DB_SECONDS, DB_MILLIS } type;
+    enum { DB_NULL, DB_INT, DB_UNSIGNED, DB_TEXT, DB_DECIMAL, DB_SECONDS, DB_MILLIS } type;
     union {
         int64_t number;
+        uint64_t magnitude;
         const char *text; /* Borrowed for the call. */
     };
 };
@@ -93,6 +94,10 @@ static inline struct db_value db_null(void) {
 }
 static inline struct db_value db_int(int64_t number) {
     return (struct db_value){.type = DB_INT, .number = number};
+}
+/* MySQL's BIGINT UNSIGNED. SQLite has no such type, and takes a REAL. */
+static inline struct db_value db_unsigned(uint64_t magnitude) {
+    return (struct db_value){.type = DB_UNSIGNED, .magnitude = magnitude};
 }
 /* NULL is NULL. Decimals are bound as text too. */
 static inline struct db_value db_text(const char *text) {
@@ -117,6 +122,7 @@ int64_t db_exec(struct db *db, const char *sql, struct db_args args, tide_error 
 
 /* The same for somebody else's SQL, in which {words} mean nothing. */
 int64_t db_exec_verbatim(struct db *db, const char *sql, struct db_args args, tide_error *err);
+bool db_is_mariadb(const struct db *db);
 const char *db_sql_mode(const struct db *db); /* The session's; "" on SQLite. */
 
 /* A whole result, already read: walking it cannot fail, and `db` is free for other statements or

@@ -45,9 +45,11 @@ static MYSQL_BIND bind_value(const struct db_value *value, struct time_text *sta
     case DB_NULL:
         return (MYSQL_BIND){.buffer_type = MYSQL_TYPE_NULL};
     case DB_INT:
+    case DB_UNSIGNED:
         return (MYSQL_BIND){.buffer_type = MYSQL_TYPE_LONGLONG,
                             .buffer = (int64_t *)&value->number,
-                            .buffer_length = sizeof value->number};
+                            .buffer_length = sizeof value->number,
+                            .is_unsigned = (server_flag)(value->type == DB_UNSIGNED)};
     case DB_TEXT:
         return bind_text(MYSQL_TYPE_STRING, value->text);
     case DB_DECIMAL:

@@ -234,6 +234,8 @@ static int bind_value(sqlite3_stmt *statement, int place, struct db_value value)
         return sqlite3_bind_int64(statement, place, value.number);
     case DB_TEXT: /* Not copied: every run binds every value anew. */
         return sqlite3_bind_text(statement, place, value.text, -1, SQLITE_STATIC);
+    case DB_UNSIGNED:
+        return sqlite3_bind_double(statement, place, (double)value.magnitude);
     case DB_DECIMAL:
         return sqlite3_bind_double(statement, place, strtod(value.text, NULL));
     default:

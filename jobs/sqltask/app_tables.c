@@ -91,10 +91,9 @@ static bool count_indexes(const struct visit *visit, const struct app_table *tab
 static bool examine(const struct visit *visit, const struct app_table *table, struct buf *advice,
                     tide_error *err) {
     FREED char *read = mem_format("SELECT %s FROM %s WHERE 1 = 0", table->columns, table->name);
-    FREED char *write = mem_format("UPDATE %s SET status = 0", table->name);
     int64_t nothing = 0, indexes = 0;
     if (!db_query_int(visit->db, read, DB_NO_ARGS, &nothing, err) ||
-        !statement_check(visit->source, visit->db, write, NULL, err) ||
+        !statement_check_table(visit->source, visit->db, table->name, err) ||
         !count_indexes(visit, table, &indexes, err))
         return false;
     if (indexes == 0)

@@ -1,5 +1,6 @@
 #include "jobs/sqltask/binding.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -71,32 +72,58 @@ static bool fits_double(const char *digits) {
 
 /* One value, and where it goes. */
 struct slot {
-    enum db_dialect dialect;
+    enum binding_target target;
     enum shape_place place;
     struct db_value *value;
     char **digits;
 };
 
-/* MySQL compares a number with a column of text as doubles, so a long id would match its
- * neighbours. Given text, it follows the type of the column. SQLite has no decimals: a column
- * takes the digits as text, by its own affinity, and anything else needs a REAL. */
-static bool bind_digits(struct slot slot, tide_error *err) {
-    const char *digits = *slot.digits;
+/* SQLite has no decimals. A column takes the digits as text, and converts them by its affinity. */
+static bool bind_for_sqlite(struct slot slot, const char *digits, tide_error *err) {
     int64_t whole = 0;
-    bool is_whole = text_to_int(digits, &whole);
-    bool as_text = slot.dialect == DB_MYSQL
-                       ? slot.place == PLACE_COMPARED && !fits_double(digits)
-                       : !is_whole && (slot.place == PLACE_COMPARED || slot.place == PLACE_STORED);
-    if (as_text)
-        *slot.value = db_text(digits);
-    else if (is_whole)
+    if (text_to_int(digits, &whole))
         *slot.value = db_int(whole);
-    else if (slot.dialect == DB_MYSQL || fits_double(digits))
+    else if (slot.place != PLACE_OTHER && slot.place != PLACE_ARITHMETIC)
+        *slot.value = db_text(digits);
+    else if (fits_double(digits))
         *slot.value = db_decimal(digits);
     else
         return tide_fail(err, TIDE_INVALID, "SQLite would round it: it calculates with %d digits",
                          JSON_DIGITS);
     return true;
+}
+
+static bool read_unsigned(const char *digits, uint64_t *magnitude) {
+    errno = 0;
+    *magnitude = strtoull(digits, NULL, 10);
+    return text_is_digits(digits) && errno == 0;
+}
+
+/* A server compares a number with a column of text as doubles, so a long id would match its
+ * neighbours. Given text, it follows the type of the column. MariaDB's lists are the exception:
+ * there text meets a DECIMAL as doubles, and only an integer is exact with every column. */
+static bool bind_for_server(struct slot slot, const char *digits, tide_error *err) {
+    bool is_listed = slot.place == PLACE_LISTED;
+    int64_t whole = 0;
+    uint64_t magnitude = 0;
+    if (!fits_double(digits) &&
+        (slot.place == PLACE_COMPARED || (is_listed && slot.target == BIND_FOR_MYSQL)))
+        *slot.value = db_text(digits);
+    else if (text_to_int(digits, &whole))
+        *slot.value = db_int(whole);
+    else if (is_listed && read_unsigned(digits, &magnitude))
+        *slot.value = db_unsigned(magnitude);
+    else if (is_listed && !strchr(digits, '.'))
+        return tide_fail(err, TIDE_INVALID,
+                         "MariaDB may round so long an integer in IN or BETWEEN; use =, <= or >=");
+    else
+        *slot.value = db_decimal(digits);
+    return true;
+}
+
+static bool bind_digits(struct slot slot, tide_error *err) {
+    return slot.target == BIND_FOR_SQLITE ? bind_for_sqlite(slot, *slot.digits, err)
+                                          : bind_for_server(slot, *slot.digits, err);
 }
 
 static bool bind_number(struct slot slot, const struct written *number, tide_error *err) {
@@ -130,7 +157,7 @@ static bool bind_json(struct slot slot, const json_t *json, tide_error *err) {
 }
 
 bool binding_fill(struct binding *binding, const struct sql_tokens *tokens, json_t *params,
-                  enum db_dialect dialect, tide_error *err) {
+                  enum binding_target target, tide_error *err) {
     if (params && !json_is_null(params) && !json_is_array(params))
         return tide_fail(err, TIDE_INVALID,
                          "the parameters must be a JSON array, as in [1, \"a\"]");
@@ -145,7 +172,7 @@ bool binding_fill(struct binding *binding, const struct sql_tokens *tokens, json
                                 .digits = mem_array(count, sizeof *binding->digits),
                                 .count = count};
     for (size_t i = 0; i < count; i++) {
-        struct slot slot = {dialect, places[i], &binding->values[i], &binding->digits[i]};
+        struct slot slot = {target, places[i], &binding->values[i], &binding->digits[i]};
         if (!bind_json(slot, json_array_get(params, i), err))
             return tide_wrap(err, "parameter %zu", i + 1);
     }

@@ -12,7 +12,9 @@ struct binding {
     size_t count;
 };
 
+enum binding_target { BIND_FOR_SQLITE, BIND_FOR_MYSQL, BIND_FOR_MARIADB };
+
 /* Texts are borrowed from `params`. Errors are TIDE_INVALID, and quote no value. */
 bool binding_fill(struct binding *binding, const struct sql_tokens *tokens, json_t *params,
-                  enum db_dialect dialect, tide_error *err);
+                  enum binding_target target, tide_error *err);
 void binding_drop(struct binding *binding);

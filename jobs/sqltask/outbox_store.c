@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "jobs/sqltask/statement.h"
 
 #define BOTH_TABLES "local_message m LEFT JOIN tidemark_outbox o ON o.id = m.id"
 #define IS_UNFINISHED "m.status IN (0, 1, 3) AND (m.status <> 3 OR COALESCE(o.skipped, 0) = 0)"
@@ -42,7 +43,8 @@ bool outbox_ensure_table(const struct datasource *source, const char *name, cons
 
 static bool require_messages(const struct datasource *source, tide_error *err) {
     SCOPED(db) *db = datasource_acquire(source, err);
-    return db && (probe(db, "local_message", err) || suggest_init(source, "local_message", err));
+    return db && (probe(db, "local_message", err) || suggest_init(source, "local_message", err)) &&
+           statement_check_table(source, db, "local_message", err);
 }
 
 bool outbox_store_prepare(const struct datasource *source, tide_error *err) {

@@ -93,13 +93,16 @@ static bool ends_column(const struct sql_token *token) {
     return !is_arithmetic(token - 1);
 }
 
-static bool follows_column(const struct sql_token *token) {
+static bool is_bound(const struct sql_token *token) {
     const struct sql_token *before = token - 1;
     if (sql_token_is(before, "AND") && before[-1].kind != SQL_EDGE &&
         sql_token_is(before - 2, "BETWEEN"))
         before -= 2;
-    if (sql_token_is(before, "BETWEEN"))
-        return ends_column(before - 1);
+    return sql_token_is(before, "BETWEEN") && ends_column(before - 1);
+}
+
+static bool follows_column(const struct sql_token *token) {
+    const struct sql_token *before = token - 1;
     while (sql_token_is_mark(before, "=<>!"))
         before--;
     return before != token - 1 && ends_column(before);
@@ -115,7 +118,7 @@ struct position {
 static enum shape_place place_of_items(const struct position *at, const struct sql_token *open) {
     if (at->in_values && at->depth == 0)
         return PLACE_STORED;
-    return sql_token_is(open - 1, "IN") && ends_column(open - 2) ? PLACE_COMPARED : PLACE_OTHER;
+    return sql_token_is(open - 1, "IN") && ends_column(open - 2) ? PLACE_LISTED : PLACE_OTHER;
 }
 
 static void move_past(struct position *at, const struct sql_token *token) {
@@ -135,6 +138,8 @@ static void move_past(struct position *at, const struct sql_token *token) {
 static enum shape_place place_of(const struct position *at, const struct sql_token *token) {
     if (is_operand(token))
         return PLACE_ARITHMETIC;
+    if (is_bound(token))
+        return PLACE_LISTED;
     if (follows_column(token))
         return at->in_condition || at->depth > 0 ? PLACE_COMPARED : PLACE_STORED;
     bool is_item = sql_token_is_mark(token - 1, "(,") && sql_token_is_mark(token + 1, ",)");

@@ -15,7 +15,8 @@ bool shape_is_single_insert(const struct sql_tokens *tokens);
 enum shape_place {
     PLACE_OTHER,
     PLACE_STORED,     /* SET a = ?, VALUES (?) */
-    PLACE_COMPARED,   /* WHERE a = ?, a IN (?), a BETWEEN ? AND ? */
+    PLACE_COMPARED,   /* WHERE a = ? */
+    PLACE_LISTED,     /* a IN (?), a BETWEEN ? AND ? */
     PLACE_ARITHMETIC, /* a + ? */
 };
 /* One for each placeholder. The caller frees them. */

@@ -28,6 +28,12 @@ static bool check_text(const char *sql, tide_error *err) {
            tide_fail(err, TIDE_INVALID, "the statement is not UTF-8, or holds a NUL");
 }
 
+static enum binding_target target_of(const struct datasource *source, const struct db *db) {
+    if (source->dialect == DB_SQLITE)
+        return BIND_FOR_SQLITE;
+    return db_is_mariadb(db) ? BIND_FOR_MARIADB : BIND_FOR_MYSQL;
+}
+
 static bool check(const struct datasource *source, struct db *db, const char *sql, json_t *params,
                   struct checked *checked, tide_error *err) {
     struct sql_syntax syntax = sql_syntax_of(source->dialect, db_sql_mode(db));
@@ -35,7 +41,7 @@ static bool check(const struct datasource *source, struct db *db, const char *sq
     sql = sql ? sql : "";
     if (check_text(sql, err) && sql_tokens_read(tokens, sql, syntax, err) &&
         shape_check(tokens, source->dialect, err) &&
-        binding_fill(&checked->binding, tokens, params, source->dialect, err) &&
+        binding_fill(&checked->binding, tokens, params, target_of(source, db), err) &&
         (source->dialect == DB_SQLITE || engines_check(source->engines, db, tokens, err)))
         return true;
     return err->code == TIDE_INVALID && tide_wrap(err, "refused");
@@ -45,6 +51,12 @@ bool statement_check(const struct datasource *source, struct db *db, const char 
                      json_t *params, tide_error *err) {
     SCOPED(checked) checked = {0};
     return check(source, db, sql, params, &checked, err);
+}
+
+bool statement_check_table(const struct datasource *source, struct db *db, const char *table,
+                           tide_error *err) {
+    FREED char *sql = mem_format("UPDATE %s SET status = status", table);
+    return statement_check(source, db, sql, NULL, err);
 }
 
 /* Without the semicolon and the comments that may follow it. */

@@ -31,3 +31,6 @@ enum statement_outcome statement_run(const struct datasource *source, struct db 
  * database's. Nothing is executed, so a misspelt column is not found. */
 bool statement_check(const struct datasource *source, struct db *db, const char *sql,
                      json_t *params, tide_error *err);
+/* The same for our own writes to the application's table of tasks or of messages. */
+bool statement_check_table(const struct datasource *source, struct db *db, const char *table,
+                           tide_error *err);

@@ -1,6 +1,7 @@
 #include "jobs/sqltask/task.h"
 
 #include "base/buf.h"
+#include "jobs/sqltask/statement.h"
 #include "sql/bulk.h"
 
 enum {
@@ -78,7 +79,8 @@ bool sql_task_survey(const struct datasource *source, struct task_survey *survey
     ANY(status " AND next_retry_time IS NULL") " OR " ANY(status " AND next_retry_time <= ?")
     SCOPED(db) *db = datasource_acquire(source, err);
     int64_t now_ms = 0;
-    if (!db || !datasource_now(db, &now_ms, err))
+    if (!db || !statement_check_table(source, db, "sql_retry_record", err) ||
+        !datasource_now(db, &now_ms, err))
         return false;
     SCOPED(db_rows) *rows = db_query(
         db, "SELECT " ANY_DUE("status IN (0, 3)") ", " ANY("status = 1") ", " ANY_DUE("status = 1"),

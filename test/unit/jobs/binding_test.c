@@ -12,13 +12,13 @@
 #define COMPARED "DELETE FROM t WHERE a = ?"
 
 /* The first value, as "type:value". */
-static bool describe(enum db_dialect dialect, const char *sql, const char *json, struct buf *out,
+static bool describe(enum binding_target target, const char *sql, const char *json, struct buf *out,
                      tide_error *err) {
     SCOPED(sql_tokens) tokens = {0};
     SCOPED(binding) binding = {0};
     json_auto_t *params = statement_read_json(json, err);
-    if (!params || !sql_tokens_read(&tokens, sql, sql_syntax_of(dialect, ""), err) ||
-        !binding_fill(&binding, &tokens, params, dialect, err))
+    if (!params || !sql_tokens_read(&tokens, sql, sql_syntax_of(DB_SQLITE, ""), err) ||
+        !binding_fill(&binding, &tokens, params, target, err))
         return false;
     struct db_value value = binding.values[0];
     if (value.type == DB_INT)
@@ -52,8 +52,8 @@ TEST(each_value_is_bound_as_the_type_that_keeps_it_exactly) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         SCOPED(buf) on_mysql = {0};
         SCOPED(buf) on_sqlite = {0};
-        assert_succeeds(describe(DB_MYSQL, cases[i][0], cases[i][1], &on_mysql, &err));
-        assert_succeeds(describe(DB_SQLITE, cases[i][0], cases[i][1], &on_sqlite, &err));
+        assert_succeeds(describe(BIND_FOR_MYSQL, cases[i][0], cases[i][1], &on_mysql, &err));
+        assert_succeeds(describe(BIND_FOR_SQLITE, cases[i][0], cases[i][1], &on_sqlite, &err));
         assert_string_equal(buf_text(&on_mysql), cases[i][2]);
         assert_string_equal(buf_text(&on_sqlite), cases[i][3]);
     }
@@ -78,7 +78,7 @@ TEST(parameters_that_would_have_to_be_altered_are_refused) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         SCOPED(buf) bound = {0};
-        assert_refused(describe(DB_SQLITE, ADDED, cases[i][0], &bound, &err), cases[i][1]);
+        assert_refused(describe(BIND_FOR_SQLITE, ADDED, cases[i][0], &bound, &err), cases[i][1]);
     }
 }
 
@@ -87,6 +87,14 @@ TEST(a_decimal_survives_being_written_and_read_again) {
     assert_succeeds(read = statement_read_json("[12345678901234567.890]", &err));
     FREED char *written = json_write(read);
     SCOPED(buf) bound = {0};
-    assert_succeeds(describe(DB_MYSQL, ADDED, written, &bound, &err));
+    assert_succeeds(describe(BIND_FOR_MYSQL, ADDED, written, &bound, &err));
     assert_string_equal(buf_text(&bound), "decimal:12345678901234567.890");
+}
+
+TEST(an_integer_that_mariadb_cannot_list_exactly_is_refused) {
+    const char *sql = "DELETE FROM t WHERE a IN (?)", *json = "[123456789012345678901]";
+    SCOPED(buf) bound = {0};
+    assert_refused(describe(BIND_FOR_MARIADB, sql, json, &bound, &err), "may round");
+    assert_succeeds(describe(BIND_FOR_MYSQL, sql, json, &bound, &err));
+    assert_string_equal(buf_text(&bound), "text:123456789012345678901");
 }

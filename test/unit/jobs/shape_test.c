@@ -133,7 +133,7 @@ TEST(each_placeholder_knows_what_its_value_is_for) {
     static const char *const cases[][2] = {
         {"UPDATE t SET a = ?, b = b + ?, c = (?) * 2, d = ABS(?) WHERE t.e >= ? AND f - 1 = ?",
          "saaoco"},
-        {"DELETE FROM t WHERE a NOT IN (?, ?) AND b BETWEEN ? AND ? LIMIT ?", "cccco"},
+        {"DELETE FROM t WHERE a NOT IN (?, ?) AND b BETWEEN ? AND ? LIMIT ?", "llllo"},
         {"INSERT INTO t VALUES (?, '?', -?), (?, IF(a = ?, ?, 0)) ON DUPLICATE KEY UPDATE a = ?",
          "sascos"},
     };
@@ -144,7 +144,7 @@ TEST(each_placeholder_knows_what_its_value_is_for) {
         read_mysql(&tokens, cases[i][0]);
         FREED enum shape_place *places = shape_places(&tokens, &count);
         for (size_t j = 0; j < count; j++)
-            buf_add_char(&letters, "osca"[places[j]]);
+            buf_add_char(&letters, "oscla"[places[j]]);
         assert_string_equal(buf_text(&letters), cases[i][1]);
     }
 }
