@@ -10,7 +10,8 @@ import pytest
 
 from support.receivers import Hook
 from support.relay import Relay
-from support.tidemark import ROOT, wait_for
+from support.stores import SqliteStore
+from support.tidemark import ROOT, Tidemark, wait_for
 
 RELAY = "LocalMessageRelayJobHandler"
 SECRET, CALLBACK_TOKEN = "a-secret-to-sign-with-41", "a-token-to-call-back-with-42"
@@ -36,6 +37,16 @@ def receiver():
     receiver = Receiver()
     yield receiver
     receiver.close()
+
+
+@pytest.fixture
+def rival(tmp_path):
+    """A second installation: runs of one handler in one store would wait for each other."""
+    folder = tmp_path / "rival"
+    folder.mkdir()
+    rival = Tidemark(folder, SqliteStore(folder))
+    yield rival
+    rival.close()
 
 
 def to_http(tm, app, url, **keys):
@@ -163,6 +174,32 @@ def test_a_kill_before_the_mark_applies_a_statement_once(lite, app, applications
     assert (balance(ledger), marks(app)) == (5, {"credit": (2, 1)})
 
 
+def test_a_sender_that_outlives_its_claim_changes_nothing(lite, rival, app, receiver):
+    enqueue(app, ("slow",))
+    for tm in lite, rival:
+        to_http(tm, app, receiver.url, timeout=600, max_attempts=1)
+    overtaken = threading.Event()
+    receiver.on_message = lambda it: (
+        len(receiver.requests) == 1 and overtaken.wait(60) and (500, ""))
+    laggard = lite.start("run", RELAY)
+    wait_for(receiver.ids)
+    assert relay(rival) == {}
+    wait_out(app, "slow")
+    assert relay(rival) == {"sent": 1}
+    overtaken.set()
+    assert laggard.wait() == 0
+    assert marks(app) == {"slow": (1, 1)} and receiver.ids() == ["slow", "slow"]
+
+
+def test_a_post_that_times_out_uses_an_attempt(lite, applications, receiver):
+    app = applications("sqlite")
+    enqueue(app, ("slow",))
+    to_http(lite, app, receiver.url, timeout=1, max_attempts=1)
+    receiver.awake.clear()
+    assert relay(lite, status=1) == {"dead": 1}
+    assert "attempt 1, the last, failed" in lite.json("outbox", "show", "slow")["reason"]
+
+
 def test_a_lost_commit_reply_applies_once_and_uses_no_attempt(lite, applications):
     app, ledger = applications("mysql"), new_ledger(applications, "mysql")
     enqueue(app, ("credit", "t", statement(CREDIT, 5)))
@@ -175,25 +212,32 @@ def test_a_lost_commit_reply_applies_once_and_uses_no_attempt(lite, applications
     assert balance(ledger) == 5
 
 
-def test_rivals_that_are_killed_keep_each_task_in_order_and_apply_it_once(lite, app, applications):
-    tasks, length = 6, 50
+def test_rivals_that_are_killed_keep_each_task_in_order_and_apply_it_once(
+        lite, rival, app, applications):
+    tasks, length = 6, 40
     ledger = new_ledger(applications, app.kind)
     ledger.many("INSERT INTO account VALUES (?, 1)", [(10 + task,) for task in range(tasks)])
     fold = "UPDATE account SET balance = (balance * 31 + ?) % 1000000007 WHERE id = ?"
     enqueue(app, *[(f"{task}-{step}", f"t{task}", statement(fold, step, 10 + task))
                    for step in range(length) for task in range(tasks)])
-    to_ledger(lite, app, ledger.url)
-    lite.cli("outbox", "list")
+    for tm in lite, rival:
+        to_ledger(tm, app, ledger.url)
+        tm.cli("outbox", "list")
 
     def done():
         return app.value("SELECT COUNT(*) FROM local_message WHERE status = 2")
 
     for goal in 30, 90, 150:
-        rivals = [lite.start("run", RELAY, {"workers": 2, "batchSize": 7}) for _ in range(2)]
+        both = [tm.start("run", RELAY, {"workers": 3, "batchSize": 7}) for tm in (lite, rival)]
         wait_for(lambda: done() >= goal)
-        for rival in rivals:
-            rival.kill()
-    wait_for(lambda: relay(lite) is None or done() == tasks * length)
+        for process in both:
+            process.kill()
+
+    def finish():
+        relay(lite, workers=3)
+        return done() == tasks * length
+
+    wait_for(finish)
     expected = 1
     for step in range(length):
         expected = (expected * 31 + step) % 1000000007
