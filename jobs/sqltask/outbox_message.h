@@ -15,7 +15,6 @@ struct outbox_message {
     /* From local_message. The texts may be NULL. */
     int64_t id;
     char *message_id, *task_id, *content;
-    bool content_has_nul;
     enum message_status status;
     int64_t attempts;
 

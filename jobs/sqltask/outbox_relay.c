@@ -107,11 +107,9 @@ static bool is_text(const char *text) {
 static bool check_message(const struct outbox_message *message, tide_error *err) {
     if (!message->message_id || !*message->message_id)
         return tide_fail(err, TIDE_INVALID, "it has no message_id");
-    if (message->content_has_nul)
-        return tide_fail(err, TIDE_INVALID, "message_content holds a NUL byte");
     return (is_text(message->message_id) && is_text(message->task_id) &&
             is_text(message->content)) ||
-           tide_fail(err, TIDE_INVALID, "it is not UTF-8 text");
+           tide_fail(err, TIDE_INVALID, "it is not UTF-8, or holds a NUL");
 }
 
 static enum tally tally_of(const struct attempt *attempt) {

@@ -86,8 +86,8 @@ static bool read_ours(struct db *db, struct outbox_message *message, tide_error 
     return true;
 }
 
-#define READ_MESSAGE                                                                         \
-    "SELECT message_id, task_id, message_content, INSTR(message_content, CHAR(0)), status, " \
+#define READ_MESSAGE                                        \
+    "SELECT message_id, task_id, message_content, status, " \
     "retry_count FROM local_message WHERE id = ?"
 
 /* Two statements, since a join would show our row as it was before the wait for the lock. */
@@ -103,9 +103,8 @@ static bool load(struct db *db, const char *sql, int64_t id, struct outbox_messa
                                        .message_id = mem_strdup(db_get_text(rows, 0)),
                                        .task_id = mem_strdup(db_get_text(rows, 1)),
                                        .content = mem_strdup(db_get_text(rows, 2)),
-                                       .content_has_nul = db_get_int(rows, 3) > 0,
-                                       .status = (enum message_status)db_get_int(rows, 4),
-                                       .attempts = db_get_int(rows, 5)};
+                                       .status = (enum message_status)db_get_int(rows, 3),
+                                       .attempts = db_get_int(rows, 4)};
     return read_ours(db, message, err);
 }
 
