@@ -6,6 +6,8 @@ import secrets
 
 import pytest
 
+from support.applications import new_application
+from support.mariadb import private_mariadb
 from support.tidemark import wait_for
 
 HANDLER = "SqlRetryJobHandler"
@@ -83,6 +85,18 @@ def test_a_refused_statement_is_never_sent(lite, app):
         ("UPDATE t SET a = ? WHERE id = ?", "[1]"): "2 placeholders, for 1 parameter",
     })
     assert app.value("SELECT a FROM t") == 0
+
+
+def test_a_statement_is_read_under_the_servers_sql_mode(lite, tmp_path):
+    with private_mariadb("--sql-mode=ANSI,NO_BACKSLASH_ESCAPES") as server:
+        app = new_application("mysql", tmp_path, server)
+        app.create("sql_retry_record")
+        one_row(app, "a TEXT")
+        app.sql("CREATE TABLE old (a INT) ENGINE=MyISAM")
+        refuse(lite, app, {r"UPDATE t SET a = '\' || LOAD_FILE('absent') -- '": "file access",
+                           'DELETE FROM "old"': "table old is MyISAM"})
+        succeed(lite, app, (r"""UPDATE "t" SET a = 'C:\' || ?""", '["b"]'))
+        assert app.value("SELECT a FROM t") == r"C:\b"
 
 
 def test_a_table_that_cannot_roll_back_is_refused_however_it_is_reached(lite, server_app):

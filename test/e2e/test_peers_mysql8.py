@@ -16,6 +16,10 @@ pytestmark = pytest.mark.peers
 # Each test creates its tables afresh, which takes MySQL 8 seconds. These few reach most statements.
 SAMPLE = [
     "test_shards_orders.py",
+    "test_datasources.py::test_arithmetic_on_mysql_loses_no_digit",
+    "test_datasources.py::test_a_long_id_does_not_match_its_neighbours",
+    "test_datasources.py::test_a_slow_statement_is_stopped_and_uses_an_attempt",
+    "test_datasources.py::test_a_table_that_cannot_roll_back_is_refused_however_it_is_reached",
     "test_cluster.py::test_nodes_lists_who_holds_a_lease_since_when_and_with_how_many_runs",
     "test_cluster.py::test_any_node_triggers_shows_follows_and_kills_any_run",
     "test_cluster.py::test_an_override_and_a_deadline_act_once_and_each_alarm_is_delivered_once",
