@@ -9,5 +9,5 @@ struct app_tables_input {
 };
 extern const tide_field app_tables_fields[];
 
-json_t *app_tables_init(const tide_env *env, const void *input, tide_error *err); /* `sql init` */
+json_t *app_tables_init(const tide_env *env, const void *values, tide_error *err); /* `sql init` */
 void app_tables_check(const tide_env *env, tide_report *report); /* The module's `check`. */

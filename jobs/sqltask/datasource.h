@@ -37,5 +37,5 @@ bool datasource_error_is_passing(const tide_error *err);
 
 /* The module's hooks. */
 void *datasources_start(const tide_env *env);
-void datasources_stop(void *state);
+void datasources_stop(void *arg);
 struct http_client *sqltask_http_client(const tide_env *env); /* The process's. */

@@ -44,7 +44,9 @@ static bool check(const struct datasource *source, struct db *db, const char *sq
         binding_fill(&checked->binding, tokens, params, target_of(source, db), err) &&
         (source->dialect == DB_SQLITE || engines_check(source->engines, db, tokens, err)))
         return true;
-    return err->code == TIDE_INVALID && tide_wrap(err, "refused");
+    if (err->code == TIDE_INVALID)
+        tide_wrap(err, "refused");
+    return false;
 }
 
 bool statement_check(const struct datasource *source, struct db *db, const char *sql,
