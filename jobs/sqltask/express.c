@@ -104,13 +104,13 @@ static bool record_members(struct group *group, tide_error *err) {
     bool recorded = true;
     for (size_t i = 0; recorded && i < group->done; i++) {
         const struct member *member = &group->members[i];
-        struct sql_task task = member->task;
+        const struct sql_task *task = &member->task;
         if (member->goes_alone)
-            recorded = sql_task_claim(group->db, &task, group->now_ms, 0, err);
+            recorded = sql_task_park(group->db, task, group->now_ms, err);
         else if (member->outcome == OUTCOME_SUCCEEDED)
-            db_batch_add(&ids, DB_ARGS(db_int(task.id)));
+            db_batch_add(&ids, DB_ARGS(db_int(task->id)));
         else
-            recorded = sql_task_record(group->db, &task, member->outcome, note_on(member),
+            recorded = sql_task_record(group->db, task, member->outcome, note_on(member),
                                        group->now_ms, err);
     }
     return recorded &&

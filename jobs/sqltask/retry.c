@@ -1,5 +1,6 @@
 /* One thread of a run leads: it runs the groups of quick tasks, and watches the table. The others
- * are workers, which it calls when there are tasks to run alone. So nothing that a worker waits for
+ * are workers, which it calls when there are tasks to run alone. When all of those are busy, one
+ * more, the relief, takes the tasks that need only a moment. So nothing that a worker waits for
  * holds up a quick task. The table is the only queue, and other runs may share it. */
 #include "jobs/sqltask/retry.h"
 
@@ -36,7 +37,7 @@ struct crew {
     tide_run *run;
     struct datasource *source;
     struct attempts *attempts;
-    size_t batch_size;
+    size_t batch_size, workers;
 
     pthread_mutex_t mutex;
     pthread_cond_t called;
@@ -44,7 +45,7 @@ struct crew {
     bool is_behind; /* Workers should take any task that is due. */
     bool has_ended;
     size_t workers_present;
-    int64_t held[MOST_WORKERS]; /* The ids of the tasks being run alone. */
+    int64_t held[MOST_WORKERS + 1]; /* The ids of the tasks being run alone. */
     size_t held_count;
     int64_t stall_deadline; /* 0 unless the last thing to happen was a setback. */
     int64_t linger_deadline;
@@ -112,12 +113,15 @@ static bool is_behind(struct crew *crew) {
 
 /* False if there was none. A long statement outlasts its claim, under the row's lock; when it
  * fails, the row is free for a moment, and the worker's own crew must not take it then. */
-static bool run_one_alone(struct crew *crew) {
+static bool run_one_alone(struct crew *crew, bool is_relief) {
     SCOPED(db_batch) held = held_ids(crew);
+    if (is_relief && held.count < crew->workers)
+        return false;
     SCOPED(solo) solo = {.env = crew->run->env,
                          .source = crew->source,
                          .attempts = crew->attempts,
-                         .takes_any = is_behind(crew),
+                         .is_hurried = is_relief,
+                         .takes_any = !is_relief && is_behind(crew),
                          .except = db_batch_args(&held)};
     tide_error err;
     if (!solo_claim(&solo, &err)) {
@@ -149,10 +153,10 @@ static void join(struct crew *crew) {
     crew->workers_present++;
 }
 
-static void work(struct crew *crew) {
+static void work(struct crew *crew, bool is_relief) {
     join(crew);
     for (uint64_t answered = 0; await_call(crew, &answered);)
-        while (!has_ended(crew) && run_one_alone(crew))
+        while (!has_ended(crew) && run_one_alone(crew, is_relief))
             attempts_save_some(crew->attempts);
 }
 
@@ -226,12 +230,14 @@ static bool lead_a_round(struct leader *leader, tide_error *err) {
     bool wanted =
         (news.set_aside > 0 || leader->survey.any_unclaimed) && (may_share || leader->is_idle);
     if (!call_workers(crew, wanted, may_share && news.is_behind) && wanted && leader->is_idle &&
-        run_one_alone(crew))
+        run_one_alone(crew, false))
         return true;
     if (!leader->is_idle || had_work)
         return true;
-    if (has_lingered_enough(crew))
+    if (has_lingered_enough(crew)) {
+        tide_log(crew->run, "some tasks are still held by others, and are left to them");
         end_run(crew, NULL);
+    }
     return tide_sleep(crew->run->env, POLL_MS, err);
 }
 
@@ -263,18 +269,21 @@ static void end_on_cancel(void *crew) {
     end_run(crew, NULL);
 }
 
-static void take_part(size_t index, void *crew) {
+static void take_part(size_t index, void *arg) {
+    struct crew *crew = arg;
     if (index == 0)
         lead(crew);
     else
-        work(crew);
+        work(crew, index > crew->workers);
 }
 
-static bool run_crew(struct crew *crew, size_t workers, tide_error *err) {
+static bool run_crew(struct crew *crew, tide_error *err) {
+    /* On SQLite the relief could only wait for the busy workers. */
+    size_t threads = 1 + crew->workers + (crew->source->dialect == DB_MYSQL);
     struct cancel_waker waker = {.wake = end_on_cancel, .arg = crew};
     sync_init(&crew->mutex, &crew->called);
     cancel_watch(crew->source->cancel, &waker);
-    tide_for_each(crew->run, 1 + workers, 1 + workers, take_part, crew);
+    tide_for_each(crew->run, threads, threads, take_part, crew);
     cancel_unwatch(crew->source->cancel, &waker);
     sync_destroy(&crew->mutex, &crew->called);
     if (!tide_continue(crew->run->env, err))
@@ -295,9 +304,9 @@ static bool run_retry(tide_run *run, const void *given, tide_error *err) {
                         .source = source,
                         .attempts = attempts,
                         .batch_size = (size_t)params->batch_size};
-    /* One connection is the leader's. */
-    int64_t workers = MAX(MIN(params->workers, source->config->connections - 1), 1);
-    bool worked = run_crew(&crew, (size_t)workers, err);
+    /* One connection is the leader's, and one the relief's. */
+    crew.workers = (size_t)MAX(MIN(params->workers, source->config->connections - 2), 1);
+    bool worked = run_crew(&crew, err);
     tide_error other;
     if (worked && !steps_forget_old(run->env, source, &other))
         tide_log(run, "forgetting old steps: %s", other.text);

@@ -1,10 +1,11 @@
 #include "jobs/sqltask/solo.h"
 
 #include "base/secret.h"
+#include "jobs/sqltask/fuse.h"
 #include "jobs/sqltask/statement.h"
 #include "jobs/sqltask/steps.h"
 
-enum { SETTLE_TRIES = 4, SETTLE_PAUSE_MS = 100, MESSAGE_BYTES = 2048 };
+enum { HURRIED_MS = 500, SETTLE_TRIES = 4, SETTLE_PAUSE_MS = 100, MESSAGE_BYTES = 2048 };
 
 void solo_drop(struct solo *solo) {
     db_rows_free(TAKE(solo->row));
@@ -23,6 +24,8 @@ static bool claim_first(struct db *db, void *arg, tide_error *err) {
         pick.shelf = shelves[i];
         if (pick.shelf.status != TASK_RUNNING && !solo->takes_any)
             break;
+        if (solo->is_hurried && !pick.shelf.is_timed)
+            continue;
         SCOPED(db_rows) *rows = sql_task_pick(solo->source, db, &pick, err);
         if (!rows)
             return false;
@@ -52,7 +55,7 @@ struct attempt {
     bool has_written;
     struct verdict written;  /* Last of all, in a transaction that may not have committed. */
     struct verdict fallback; /* What to write if it did not. */
-    bool is_claim_lost;
+    bool needs_time, is_parked, is_claim_lost;
 };
 
 static void attempt_drop(struct attempt *attempt) {
@@ -143,10 +146,27 @@ static bool record_steps(struct db *db, enum steps_verdict verdict, const char *
     return write_verdict(db, arg, outcomes[verdict], message, err);
 }
 
+static bool run_in_a_hurry(struct attempt *attempt, tide_error *err) {
+    const struct solo *solo = attempt->solo;
+    if (steps_are_in(solo->task.params)) {
+        attempt->needs_time = true;
+        return tide_fail(err, TIDE_BUSY, "steps cannot be hurried");
+    }
+    SCOPED(fuse) fuse;
+    fuse_init(&fuse, solo->source->cancel);
+    if (fuse_light(&fuse, HURRIED_MS, err) &&
+        db_transact(solo->source->pool, &fuse.signal, run_statement, attempt, err))
+        return true;
+    attempt->needs_time = err->code == TIDE_CANCELLED;
+    return false;
+}
+
 /* True if `written` has committed. */
 static bool run_task(struct attempt *attempt, tide_error *err) {
     const struct solo *solo = attempt->solo;
     const struct sql_task *task = &solo->task;
+    if (solo->is_hurried)
+        return run_in_a_hurry(attempt, err);
     if (!steps_are_in(task->params))
         return db_transact(solo->source->pool, solo->source->cancel, run_statement, attempt, err);
     /* Only they can tell whether it is safe to give up. */
@@ -161,6 +181,10 @@ static bool settle_once(struct db *db, void *arg, tide_error *err) {
     struct sql_task row;
     if (!lock_row(db, task, &row, err))
         return false;
+    int64_t now_ms = 0;
+    attempt->is_parked = attempt->needs_time && is_claimed(&row, task);
+    if (attempt->is_parked)
+        return datasource_now(db, &now_ms, err) && sql_task_park(db, task, now_ms, err);
     if (is_claimed(&row, task))
         return write_verdict(db, attempt, attempt->fallback.outcome, attempt->fallback.message,
                              err);
@@ -196,6 +220,8 @@ bool solo_attempt(struct solo *solo, tide_error *err) {
                      attempt.has_written ? OUTCOME_UNCONFIRMED : OUTCOME_POSTPONED, err->text);
         return false;
     }
+    if (attempt.is_parked)
+        return true;
     if (attempt.is_claim_lost) {
         attempts_add(solo->attempts, &solo->task, OUTCOME_POSTPONED,
                      "another worker or an operator took the task over");

@@ -8,6 +8,8 @@ struct solo {
     const tide_env *env;
     struct datasource *source;
     struct attempts *attempts;
+    /* It gives a task only a moment, and parks one that needs more, at no cost of an attempt. */
+    bool is_hurried;
     /* What to claim. */
     bool takes_any;        /* Also a task that is due and has not been set aside. */
     struct db_args except; /* Ids. */

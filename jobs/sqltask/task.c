@@ -104,6 +104,13 @@ bool sql_task_claim(struct db *db, struct sql_task *task, int64_t now_ms, int64_
                    err) >= 0;
 }
 
+bool sql_task_park(struct db *db, const struct sql_task *task, int64_t now_ms, tide_error *err) {
+    return db_exec(db,
+                   "UPDATE sql_retry_record SET status = 1, update_time = ?, next_retry_time = NULL"
+                   " WHERE id = ?",
+                   DB_ARGS(db_seconds(now_ms), db_int(task->id)), err) >= 0;
+}
+
 struct ending {
     enum task_status status;
     int64_t retry_count;

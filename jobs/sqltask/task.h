@@ -75,9 +75,11 @@ bool sql_task_survey(const struct datasource *source, struct task_survey *survey
 
 /* The rest write a row that the open transaction has locked. */
 
-/* Status 1. A claim of no `seconds` leaves the row to the first worker that is free. */
+/* Status 1. A claim of no `seconds` sets the row aside for the first worker that is free. */
 bool sql_task_claim(struct db *db, struct sql_task *task, int64_t now_ms, int64_t seconds,
                     tide_error *err);
+/* Sets it aside with `next_retry_time` NULL, which says that it needs a worker who has time. */
+bool sql_task_park(struct db *db, const struct sql_task *task, int64_t now_ms, tide_error *err);
 bool sql_task_record(struct db *db, const struct sql_task *task, enum task_outcome outcome,
                      const char *message, int64_t now_ms, tide_error *err);
 /* OUTCOME_SUCCEEDED, for many rows. */

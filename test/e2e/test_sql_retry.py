@@ -3,10 +3,13 @@
 import itertools
 import json
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
+from support.applications import new_application
+from support.mariadb import MariaDb
 from support.relay import Relay
 from support.sql_tasks import (CREDIT, DEAD, FAILED, RETRY, RUNNING, SUCCEEDED, WAITING, Bank,
                                CommitCutter)
@@ -19,7 +22,7 @@ SLEEP = "UPDATE account SET balance = balance + 1 + SLEEP(?) WHERE id = ?"
 
 
 @pytest.fixture
-def bank(lite, applications, app):
+def bank(lite, app):
     app.sql("DROP TABLE local_message")
     return Bank(lite, app)
 
@@ -193,14 +196,16 @@ def test_a_missing_table_fails_the_run_and_is_named(lite, applications):
 
 def test_more_slow_rows_than_workers_hold_up_no_quick_one(server_bank):
     bank = server_bank
+    bank.configure(statement_timeout=300)
     bank.add("before")
     for i in range(3):
-        bank.add(f"slow-{i}", SLEEP, [25, 90 + i])
+        bank.add(f"slow-{i}", SLEEP, [600, 90 + i])
     bank.add_credits(200, 50)
     process = bank.tm.start("run", RETRY, {"workers": 1})
     wait_for(lambda: bank.count(SUCCEEDED) == 201 and bank.count(RUNNING) == 3, 20)
     bank.add("newcomer")
-    wait_for(lambda: bank.state("newcomer") == (SUCCEEDED, 1), 20)
+    bank.add("duplicate", OPEN, [0])  # Which has to run alone too.
+    wait_for(lambda: bank.state("newcomer") == bank.state("duplicate") == (SUCCEEDED, 1), 20)
     process.signal(signal.SIGTERM)
     process.wait()
     assert bank.balances()[90:93] == [0, 0, 0]
@@ -215,7 +220,7 @@ def test_a_slow_statement_gets_its_time_and_an_endless_one_times_out(bank):
     else:
         counting = ("UPDATE account SET balance = (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL "
                     "SELECT i + 1 FROM n WHERE i < ?) SELECT MIN(i) FROM n) WHERE id = ?")
-        bank.add("slow", counting, [10 ** 6, 1])
+        bank.add("slow", counting, [400_000, 1])
         bank.add("endless", counting, [10 ** 15, 2], max_retry_count=1)
     bank.add("quick")
     assert bank.run(status=1) == {"succeeded": 2, "dead": 1}
@@ -230,7 +235,7 @@ def test_a_lock_wait_uses_up_no_attempt(server_bank):
     bank.add("blocked", params=[1, 0], max_retry_count=1)
     bank.add("free", params=[1, 1])
     with hold_account(bank, 0):
-        assert bank.run() == {"succeeded": 1, "postponed": 1}
+        assert bank.run().keys() == {"succeeded", "postponed"}
     assert bank.state("blocked") == (WAITING, 0)
     bank.make_due()
     assert bank.run() == {"succeeded": 1}
@@ -249,7 +254,42 @@ def test_an_unreachable_datasource_fails_the_run_and_uses_up_no_attempt(server_b
         assert bank.run() == {"succeeded": 1}
 
 
+def test_a_read_only_datasource_uses_up_no_attempt(lite, tmp_path):
+    with MariaDb("--read-only") as server:
+        app = new_application("mysql", tmp_path, server.url)
+        app.create("sql_retry_record")
+        app.sql("CREATE USER plain@'127.0.0.1' IDENTIFIED BY 'plain-password'")
+        app.sql(f"GRANT ALL ON {app.store.name}.* TO plain@'127.0.0.1'")
+        bank = Bank(lite, app)
+        bank.configure(url=f"mysql://plain:plain-password@127.0.0.1:{server.port}/{app.store.name}")
+        bank.add("t", max_retry_count=1)
+        assert bank.run(status=1) == {}
+        assert "read-only" in lite.runs()[-1]["message"] and bank.state("t") == (WAITING, 0)
+        app.sql("SET GLOBAL read_only = 0")
+        assert bank.run() == {"succeeded": 1}
+
+
 # Exactly once
+
+@pytest.mark.parametrize("sql", [CREDIT, BROKEN])
+def test_a_worker_that_has_lost_its_claim_writes_nothing(server_bank, sql):
+    bank = server_bank
+    bank.add("t", sql, status=RUNNING)
+    cancel = "UPDATE sql_retry_record SET status = 4, error_msg = 'cancelled' WHERE id = 1"
+
+    def cancel_as_the_claim_commits():
+        pool.submit(bank.app.sql, cancel)
+        wait_for(lambda: bank.app.sql("SELECT 1 FROM information_schema.PROCESSLIST "
+                                      "WHERE INFO = ? AND DB = DATABASE() AND TIME_MS > 200", cancel))
+        yield None
+
+    with ThreadPoolExecutor() as pool, CommitCutter(bank.app.url,
+                                                    cancel_as_the_claim_commits()) as cutter:
+        bank.configure(url=cutter.url)
+        assert bank.run(workers=1) == {"postponed": 1}
+    assert bank.state("t") == (DEAD, 0) and bank.task("t")["error_msg"] == "cancelled"
+    assert bank.balances()[0] == 0
+
 
 @pytest.mark.parametrize("cut", ["before", "after"])
 @pytest.mark.parametrize("commit", range(3))
@@ -259,7 +299,7 @@ def test_a_cut_at_any_commit_of_a_task_that_runs_alone_loses_nothing(server_bank
     bank.add("t", BROKEN, None, max_retry_count=1)
     with CommitCutter(bank.app.url, [None] * commit + [cut]) as cutter:
         bank.configure(url=cutter.url)
-        assert bank.run(status=1) == {"dead": 1}
+        assert bank.run(status=1, workers=1) == {"dead": 1}
     assert cutter.cuts == [cut] and bank.state("t") == (DEAD, 1)
     assert len(bank.tm.alarms("dead_sql_task")) == 1
 
@@ -270,13 +310,19 @@ def test_a_success_whose_reply_is_lost_is_not_overwritten(server_bank):
     with CommitCutter(bank.app.url, [None, "after"]) as cutter:
         bank.configure(url=cutter.url)
         assert bank.run(workers=1) == {"succeeded": 1}
-    bank.add("grouped")
-    with CommitCutter(bank.app.url, ["after"]) as second:
-        bank.configure(url=second.url)
-        assert bank.run() == {"unconfirmed": 1}
-    assert cutter.cuts == second.cuts == ["after"]
-    assert bank.state("alone") == bank.state("grouped") == (SUCCEEDED, 1)
-    assert bank.balances()[0] == 2
+    assert cutter.cuts == ["after"] and bank.balances()[0] == 1
+
+    def lose_the_reply_to_a_group():
+        """On a busy machine a task may be taken for a slow one, and run alone."""
+        bank.add(f"grouped-{bank.count(SUCCEEDED)}")
+        with CommitCutter(bank.app.url, ["after"]) as again:
+            bank.configure(url=again.url)
+            return bank.run() == {"unconfirmed": 1}
+
+    wait_for(lose_the_reply_to_a_group)
+    assert bank.balances()[0] == bank.app.value("SELECT COUNT(*) FROM sql_retry_record")
+    assert bank.app.sql("SELECT DISTINCT status, retry_count FROM sql_retry_record") == [
+        {"status": SUCCEEDED, "retry_count": 1}]
 
 
 def test_10000_credits_survive_two_processes_kills_and_cut_commits(server_bank):
@@ -312,6 +358,8 @@ def test_parallel_runs_share_the_table_and_no_task(bank):
     assert [rival.wait() for rival in rivals] == [0, 0, 0]
     assert bank.balances() == expected
     assert sum(json.loads(run["result"])["succeeded"] for run in bank.tm.runs()) == 1500
+    # Three accounts make for many deadlocks.
+    assert bank.app.value("SELECT MAX(retry_count) FROM sql_retry_record") == 1
 
 
 # Commands

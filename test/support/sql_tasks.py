@@ -76,14 +76,19 @@ class CommitCutter(Relay):
 
     def __init__(self, url: str, plan: Iterable[str | None]) -> None:
         self.plan = iter(plan)
+        self.lock = threading.Lock()
         self.cuts: list[str] = []
         super().__init__(url)
+
+    def next_cut(self) -> str | None:
+        with self.lock:
+            return next(self.plan, None)
 
     def carry_requests(self, client: socket.socket, server: socket.socket,
                        doomed: threading.Event) -> None:
         with contextlib.suppress(OSError):
             while data := client.recv(65536):
-                if data.endswith(b"\x03COMMIT") and (cut := next(self.plan, None)):
+                if data.endswith(b"\x03COMMIT") and (cut := self.next_cut()):
                     self.cuts.append(cut)
                     if cut == "before":
                         break

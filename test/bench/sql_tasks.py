@@ -1,0 +1,113 @@
+"""How many SQL tasks a second SqlRetryJobHandler does, beside a plain loop that commits each.
+
+Both work on the same private MariaDB with durable commits, in turn, on equal tables. The plain loop
+has every advantage: it is MariaDB's own C client reading a script, so it never looks for a task or
+claims one. The exit status says whether the targets were met.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Callable
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from support.applications import new_application  # noqa: E402
+from support.mariadb import USER, MariaDb  # noqa: E402
+from support.sql_tasks import CREDIT, RETRY, SUCCEEDED, WAITING, Bank  # noqa: E402
+from support.stores import SqliteStore  # noqa: E402
+from support.tidemark import Tidemark  # noqa: E402
+
+ACCOUNTS = 100
+LEAST_SPEEDUP = 2
+MOST_EXTRA_READS = 1.1
+Worker = Callable[[Bank], float]
+
+
+def new_bank(folder: Path, server: MariaDb, finished: int = 0) -> Bank:
+    folder.mkdir()
+    app = new_application("mysql", folder, server.url)
+    app.create("sql_retry_record")
+    if finished:
+        app.sql("INSERT INTO sql_retry_record (task_id, sql_content, sql_params, status, "
+                "retry_count, next_retry_time) SELECT CONCAT('old-', LPAD(seq, 9, '0')), ?, "
+                f"'[1, 1]', 2, 1, NOW() - INTERVAL 1 DAY FROM seq_1_to_{finished}", CREDIT)
+    bank = Bank(Tidemark(folder, SqliteStore(folder)), app, ACCOUNTS)
+    bank.run()  # Creates Tidemark's own store.
+    return bank
+
+
+def plain_loop(server: MariaDb) -> Worker:
+    def work(bank: Bank) -> float:
+        script = "".join(
+            f"BEGIN; {CREDIT.replace('?', '{}').format(*json.loads(task['sql_params']))}; "
+            "UPDATE sql_retry_record SET status = 2, retry_count = retry_count + 1, "
+            f"update_time = NOW() WHERE id = {task['id']}; COMMIT;\n"
+            for task in bank.app.sql("SELECT * FROM sql_retry_record WHERE status = ?", WAITING))
+        began = time.monotonic()
+        subprocess.run(["mariadb", "--no-defaults", "--host=127.0.0.1", f"--port={server.port}",
+                        f"--user={USER}", bank.app.store.name], input=script, text=True, check=True,
+                       env={**os.environ, "MYSQL_PWD": server.password})
+        return time.monotonic() - began
+    return work
+
+
+def tidemark(processes: int) -> Worker:
+    """From the start of `tidemark run` to its exit, with the default parameters."""
+    def work(bank: Bank) -> float:
+        began = time.monotonic()
+        for process in [bank.tm.start("run", RETRY) for _ in range(processes)]:
+            assert process.wait(600) == 0, process.log()
+        return time.monotonic() - began
+    return work
+
+
+def rows_read(bank: Bank) -> int:
+    return sum(int(row["Value"]) for row in bank.app.sql("SHOW GLOBAL STATUS LIKE 'Handler_read%'"))
+
+
+def measure(bank: Bank, work: Worker, tasks: int, name: str) -> tuple[float, float]:
+    """Tasks a second, and the rows that the server read for each."""
+    credits = bank.add_credits(tasks, ACCOUNTS, name)
+    expected = [balance + credit for balance, credit in zip(bank.balances(), credits)]
+    done, reads = bank.count(SUCCEEDED), rows_read(bank)
+    seconds = work(bank)
+    reads = rows_read(bank) - reads
+    assert bank.balances() == expected and bank.count(SUCCEEDED) == done + tasks
+    return tasks / seconds, reads / tasks
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tasks", type=int, default=10_000, help="in each round")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--finished", type=int, default=1_000_000)
+    options = parser.parse_args()
+    tempfile.tempdir = "/var/tmp"  # Not /tmp, which may be in memory.
+    with MariaDb() as server, tempfile.TemporaryDirectory(prefix="tidemark-bench-") as folder:
+        cases = [("a plain loop", plain_loop(server), 0), ("Tidemark", tidemark(1), 0),
+                 (f"beside {options.finished:,} finished rows", tidemark(1), options.finished),
+                 ("two competing processes", tidemark(2), 0)]
+        banks = [new_bank(Path(folder, str(i)), server, case[2]) for i, case in enumerate(cases)]
+        rounds = [[measure(bank, case[1], options.tasks, f"round-{number}")
+                   for bank, case in zip(banks, cases)] for number in range(options.rounds)]
+    rates, reads = ([statistics.median(each[i][figure] for each in rounds)
+                     for i in range(len(cases))] for figure in range(2))
+    print(f"{options.tasks:,} credits to {ACCOUNTS} accounts, median of {options.rounds}, "
+          f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
+    for case, rate, read in zip(cases, rates, reads):
+        print(f"  {case[0]:32} {rate:7,.0f} tasks a second, {rate / rates[0]:4.1f} times the loop, "
+              f"{read:.1f} rows read for each")
+    met = min(rates[1:3]) >= LEAST_SPEEDUP * rates[0] and reads[2] <= MOST_EXTRA_READS * reads[1]
+    print("Every target is met." if met else "A target is missed.")
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
