@@ -279,8 +279,8 @@ def test_a_worker_that_has_lost_its_claim_writes_nothing(server_bank, sql):
 
     def cancel_as_the_claim_commits():
         pool.submit(bank.app.sql, cancel)
-        wait_for(lambda: bank.app.sql("SELECT 1 FROM information_schema.PROCESSLIST "
-                                      "WHERE INFO = ? AND DB = DATABASE() AND TIME_MS > 200", cancel))
+        wait_for(lambda: bank.app.sql("SELECT 1 FROM information_schema.PROCESSLIST WHERE INFO = ? "
+                                      "AND DB = DATABASE() AND TIME_MS > 200", cancel))
         yield None
 
     with ThreadPoolExecutor() as pool, CommitCutter(bank.app.url,
@@ -362,6 +362,18 @@ def test_parallel_runs_share_the_table_and_no_task(bank):
     assert bank.app.value("SELECT MAX(retry_count) FROM sql_retry_record") == 1
 
 
+def test_the_shards_of_a_job_share_the_table(cluster, applications):
+    bank = Bank(cluster.tm, applications("mysql"), accounts=100)
+    expected = bank.add_credits(1000, 100)
+    cluster.start(["a", "b"], datasources={"bank": bank.app.url},
+                  jobs=[{"name": "tasks", "handler": RETRY, "sharded": True}])
+    wait_for(lambda: list(cluster.states().values()) == ["serving"] * 2)
+    cluster["a"].trigger("tasks")
+    wait_for(lambda: bank.tm.statuses("tasks") == ["succeeded"] * 2)
+    assert bank.balances() == expected
+    assert sum(json.loads(run["result"])["succeeded"] for run in bank.tm.runs("tasks")) == 1000
+
+
 # Commands
 
 def test_tasks_are_listed_cancelled_and_requeued_in_bulk(tm, applications):
@@ -370,7 +382,8 @@ def test_tasks_are_listed_cancelled_and_requeued_in_bulk(tm, applications):
     assert bank.run() == {"succeeded": 1}
     bank.app.many("INSERT INTO sql_retry_record (task_id, sql_content, status, retry_count, "
                   "error_msg) VALUES (?, ?, ?, ?, ?)",
-                  [(f"dead-{i}", BROKEN, DEAD, 3, "disk" if i < 5 else "typo") for i in range(1200)])
+                  [(f"dead-{i}", BROKEN, DEAD, 3, "disk" if i < 5 else "typo")
+                   for i in range(1200)])
     bank.add("a,b/单")
     daemon = tm.serve()
 

@@ -24,8 +24,8 @@ class Bank:
         app.many("INSERT INTO account VALUES (?, ?)", [(i, 0) for i in range(accounts)])
         self.configure()
 
-    def configure(self, jobs: Iterable[Row] = (), **options: Any) -> None:
-        self.tm.configure(datasources={"bank": {"url": self.app.url, **options}}, jobs=list(jobs))
+    def configure(self, **options: Any) -> None:
+        self.tm.configure(datasources={"bank": {"url": self.app.url, **options}})
 
     def add(self, task_id: str, sql: str = CREDIT, params: Any = (1, 0), **columns: Any) -> None:
         """`params` that are text go in as they are."""
