@@ -151,7 +151,7 @@ static bool walk(struct attempt *attempt, const struct step_plan *plan, int64_t 
     if (!finish(attempt, err))
         return false;
     if (stalled)
-        tide_alarm(task->env, "sql_task_stalled", task->home->name,
+        tide_alarm(task->env, "stalled_sql_task", task->home->name,
                    "task %s began over %d minutes ago, may be partly done, and is waiting: %s",
                    task->task_id ? task->task_id : "without a task_id", STALL_MINUTES,
                    attempt->end.why.text);
