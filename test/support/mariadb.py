@@ -36,7 +36,8 @@ class MariaDb:
         self.port, self.password = free_port(), secrets.token_hex(12)
         self.url = f"mysql://{USER}:{self.password}@127.0.0.1:{self.port}"
         self.options = options
-        self.basics = ["--no-defaults", f"--datadir={self.folder}/data"]
+        # A server that starts deletes the temporary tables in its tmpdir, even another server's.
+        self.basics = ["--no-defaults", f"--datadir={self.folder}/data", f"--tmpdir={self.folder}"]
         if os.geteuid() == 0:
             self.basics.append("--user=root")
 
