@@ -116,7 +116,7 @@ static bool judge(int wait_status, const char *last_line, tide_error *err) {
 bool child_run(tide_run *run, const struct child *child, int *status, tide_error *err) {
     *status = -1;
     execution_allow_for_stopping(run, CHILD_GRACE_MS);
-    SCOPED(keeper) keeper = KEEPER_NONE;
+    SCOPED(keeper) keeper = {KEEPER_NONE};
     if (!tide_continue(run->env, err) || !start(run, child, &keeper, err))
         return false;
     SCOPED(child_output) output = {.run = run};

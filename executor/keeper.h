@@ -15,8 +15,7 @@ struct keeper {
     int line;   /* Readable once it has finished. */
     int output; /* The child's output and errors. Does not block. */
 };
-#define KEEPER_NONE \
-    { .line = -1, .output = -1 }
+#define KEEPER_NONE .line = -1, .output = -1
 
 struct keeper_report {
     int start_error; /* An errno, if the program never ran. */

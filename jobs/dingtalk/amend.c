@@ -12,7 +12,7 @@
 enum { HTTP_ACCEPTED = 202 };
 
 const tide_field replay_fields[] = {
-    BATCH_ID_FIELD(struct replay_input, id, "The batch whose snapshot to read"),
+    {BATCH_ID_FIELD(struct replay_input, id, "The batch whose snapshot to read")},
     {TIDE_FIELD(struct replay_input, dry_run), .help = "Show what would load; store nothing"},
     {0},
 };

@@ -199,9 +199,9 @@ static bool to_text(struct converter *converter, const struct cell *cell, struct
 static bool to_boolean(struct converter *converter, const struct cell *cell, struct db_value *value,
                        tide_error *err) {
     static const char *const words[][2] = {
-        {"否", "是"}, {"false", "true"}, {"0", "1"},   {"no", "yes"}, {"n", "y"},
-        {"f", "t"},   {"假", "真"},      {"错", "对"}, {"无", "有"},  {"不是", "是的"},
-        {"×", "√"},   {"✗", "✓"},        {"✘", "✔"},   {"❌", "✅"},    {"☐", "☑"},
+        {"否", "是"}, {"false", "true"}, {"0", "1"},   {"no", "yes"},        {"n", "y"},
+        {"f", "t"},   {"假", "真"},      {"错", "对"}, {"无", "有"},         {"不是", "是的"},
+        {"×", "√"},   {"✗", "✓"},        {"✘", "✔"},   {"\u274C", "\u2705"}, {"☐", "☑"},
     };
     const char *folded = fold_cell(&converter->folded, cell->value);
     for (size_t i = 0; i < COUNT_OF(words); i++) {

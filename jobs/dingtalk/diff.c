@@ -10,8 +10,8 @@
 #include "jobs/dingtalk/target.h"
 
 const tide_field diff_fields[] = {
-    BATCH_ID_FIELD(struct diff_input, from, "The earlier batch"),
-    BATCH_ID_FIELD(struct diff_input, to, "The later batch"),
+    {BATCH_ID_FIELD(struct diff_input, from, "The earlier batch")},
+    {BATCH_ID_FIELD(struct diff_input, to, "The later batch")},
     {TIDE_FIELD(struct diff_input, limit), .fallback = "100", .min = 0, .max = 10000,
      .help = "How many rows to list of each kind; all are counted"},
     {0},

@@ -18,11 +18,11 @@ struct schedule {
     bool paused;
     json_t *params;
 };
-#define KEY(member) \
-    { TIDE_FIELD(struct schedule, member) }
+#define KEY(member) TIDE_FIELD(struct schedule, member)
 static const tide_field schedule_fields[] = {
-    KEY(name),        KEY(handler), KEY(cron),   KEY(executor), KEY(fixed_rate),
-    KEY(fixed_delay), KEY(paused),  KEY(params), {0},
+    {KEY(name)},     {KEY(handler)},    {KEY(cron)},
+    {KEY(executor)}, {KEY(fixed_rate)}, {KEY(fixed_delay)},
+    {KEY(paused)},   {KEY(params)},     {0},
 };
 
 static struct schedule *read_schedule(const json_t *job) {

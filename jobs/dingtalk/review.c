@@ -11,7 +11,7 @@
 enum { TABLE_ROWS = 100, MOST_ROWS = 50000 };
 
 const tide_field batch_input_fields[] = {
-    BATCH_ID_FIELD(struct batch_input, id, "The batch's sync_run_id"),
+    {BATCH_ID_FIELD(struct batch_input, id, "The batch's sync_run_id")},
     {0},
 };
 
@@ -25,7 +25,7 @@ const tide_field batch_list_fields[] = {
 };
 
 const tide_field bad_rows_fields[] = {
-    BATCH_ID_FIELD(struct bad_rows_input, id, "The batch's sync_run_id"),
+    {BATCH_ID_FIELD(struct bad_rows_input, id, "The batch's sync_run_id")},
     {TIDE_FIELD(struct bad_rows_input, csv), .help = "Give them as CSV, for a spreadsheet"},
     {TIDE_FIELD(struct bad_rows_input, duplicates), .help = "List its duplicates instead"},
     {TIDE_FIELD(struct bad_rows_input, limit), .min = 0, .max = MOST_ROWS,

@@ -5,7 +5,7 @@
 #include "jobs/dingtalk/config.h"
 
 #define BATCH_ID_FIELD(T, member, text) \
-    { TIDE_FIELD(T, member), .required = true, .min = 1, .max = INT64_MAX, .help = (text) }
+    TIDE_FIELD(T, member), .required = true, .min = 1, .max = INT64_MAX, .help = (text)
 
 struct batch_input {
     int64_t id;

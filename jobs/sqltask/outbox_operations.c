@@ -11,44 +11,38 @@
 
 enum { REQUEUE_LIMIT = 500, ID_BYTES = 64 * 4 };
 
-#define DATASOURCE_FIELD                                    \
-    TIDE_FIELD(struct outbox_input, datasource), .max = 64, \
-                                                 .help = "Optional when only one has an outbox"
-#define MESSAGE_ID_FIELD                                                            \
-    TIDE_FIELD(struct outbox_input, message_id), .required = true, .max = ID_BYTES, \
-                                                 .help = "The message"
+#define OUTBOX_FIELD(member) TIDE_FIELD(struct outbox_input, member)
+#define DATASOURCE_FIELD \
+    OUTBOX_FIELD(datasource), .max = 64, .help = "Optional when only one has an outbox"
+#define MESSAGE_ID_FIELD \
+    OUTBOX_FIELD(message_id), .required = true, .max = ID_BYTES, .help = "The message"
 
 const tide_field outbox_list_fields[] = {
     {DATASOURCE_FIELD},
-    {TIDE_FIELD(struct outbox_input, state), .fallback = "unfinished",
+    {OUTBOX_FIELD(state), .fallback = "unfinished",
      .choices = (const char *const[]){"unfinished", "waiting", "sent", "consumed", "dead",
                                       "skipped", NULL},
      .help = "Unfinished is waiting, sent or dead"},
-    {TIDE_FIELD(struct outbox_input, task_id), .max = ID_BYTES, .help = "Only this task's"},
-    {TIDE_FIELD(struct outbox_input, after), .max = INT64_MAX, .help = "Only rows past this id"},
-    {TIDE_FIELD(struct outbox_input, limit), .fallback = "50", .min = 1, .max = 500,
-     .help = "At most this many"},
+    {OUTBOX_FIELD(task_id), .max = ID_BYTES, .help = "Only this task's"},
+    {OUTBOX_FIELD(after), .max = INT64_MAX, .help = "Only rows past this id"},
+    {OUTBOX_FIELD(limit), .fallback = "50", .min = 1, .max = 500, .help = "At most this many"},
     {0},
 };
 
 const tide_field outbox_message_fields[] = {{MESSAGE_ID_FIELD}, {DATASOURCE_FIELD}, {0}};
 
 const tide_field outbox_requeue_fields[] = {
-    {TIDE_FIELD(struct outbox_input, message_ids), .format = TIDE_WHOLE, .max = REQUEUE_LIMIT,
-     .help = "The messages"},
-    {TIDE_FIELD(struct outbox_input, all_dead), .help = "Every dead message instead"},
+    {OUTBOX_FIELD(message_ids), .format = TIDE_WHOLE, .max = REQUEUE_LIMIT, .help = "The messages"},
+    {OUTBOX_FIELD(all_dead), .help = "Every dead message instead"},
     {DATASOURCE_FIELD},
     {0},
 };
 
 const tide_field outbox_report_fields[] = {
-    {TIDE_FIELD(struct outbox_input, datasource), .required = true, .max = 64,
-     .help = "Where the message came from"},
+    {OUTBOX_FIELD(datasource), .required = true, .max = 64, .help = "Where the message came from"},
     {MESSAGE_ID_FIELD},
-    {TIDE_FIELD(struct outbox_input, status), .required = true, .max = 64,
-     .help = "2 or consumed; 3 or failed"},
-    {TIDE_FIELD(struct outbox_input, reason), .max = 1 << 20,
-     .help = "Why it failed; the first 2,000 bytes are kept"},
+    {OUTBOX_FIELD(status), .required = true, .max = 64, .help = "2 or consumed; 3 or failed"},
+    {OUTBOX_FIELD(reason), .max = 1 << 20, .help = "Why it failed; the first 2,000 bytes are kept"},
     {0},
 };
 

@@ -12,7 +12,7 @@ enum { MOST_NAMED = 1000 };
     " update_time = ?"
 
 const tide_field task_requeue_fields[] = {
-    TASK_DATASOURCE_FIELD(struct task_amend_input),
+    {TASK_DATASOURCE_FIELD(struct task_amend_input)},
     {TIDE_FIELD(struct task_amend_input, task_ids), .format = TIDE_WHOLE, .max = MOST_NAMED,
      .help = "The tasks"},
     {TIDE_FIELD(struct task_amend_input, dead),
@@ -23,7 +23,7 @@ const tide_field task_requeue_fields[] = {
 };
 
 const tide_field task_cancel_fields[] = {
-    TASK_DATASOURCE_FIELD(struct task_amend_input),
+    {TASK_DATASOURCE_FIELD(struct task_amend_input)},
     {TIDE_FIELD(struct task_amend_input, task_ids), .format = TIDE_WHOLE, .required = true,
      .max = MOST_NAMED, .help = "The tasks"},
     {TIDE_FIELD(struct task_amend_input, reason), .fallback = "by an operator", .max = 500,

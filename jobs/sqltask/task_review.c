@@ -11,7 +11,7 @@ static const char *const statuses[] = {"",       "waiting", "running", "succeede
                                        "failed", "dead",    NULL};
 
 const tide_field task_list_fields[] = {
-    TASK_DATASOURCE_FIELD(struct task_list_input),
+    {TASK_DATASOURCE_FIELD(struct task_list_input)},
     {TIDE_FIELD(struct task_list_input, status), .choices = statuses, .help = "Only those"},
     {TIDE_FIELD(struct task_list_input, before), .min = 0, .max = INT64_MAX,
      .help = "Only those with a lower id"},
@@ -21,7 +21,7 @@ const tide_field task_list_fields[] = {
 };
 
 const tide_field task_show_fields[] = {
-    TASK_DATASOURCE_FIELD(struct task_show_input),
+    {TASK_DATASOURCE_FIELD(struct task_show_input)},
     {TIDE_FIELD(struct task_show_input, task_id), .required = true, .help = "The task's task_id"},
     {0},
 };

@@ -4,7 +4,7 @@
 #include "jobs/sqltask/task.h"
 
 #define TASK_DATASOURCE_FIELD(T) \
-    { TIDE_FIELD(T, datasource), .help = "Whose tasks; optional when there is one datasource" }
+    TIDE_FIELD(T, datasource), .help = "Whose tasks; optional when there is one datasource"
 
 struct task_list_input {
     const char *datasource;

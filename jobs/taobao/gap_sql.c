@@ -21,29 +21,33 @@ struct walk {
     const char *refresh_and_failures;
     const char *condition;
 };
-#define VERSION \
-    { "o.status", "o.modified" }
+#define VERSION "o.status", "o.modified"
 
 static const struct walk gap_walks[GAP_KINDS] = {
-    [GAP_UNFETCHED] = {INCREMENT_TABLE, "o.created", VERSION, "0, 0",
-                       ABSENT_FROM(FULL_TABLE) NOT_PARKED},
+    [GAP_UNFETCHED] =
+        {INCREMENT_TABLE, "o.created", {VERSION}, "0, 0", ABSENT_FROM(FULL_TABLE) NOT_PARKED},
     [GAP_BILLED] = {"taobao_billed_order",
                     "o.billed_at",
                     {"''", EPOCH},
                     "0, 0",
                     ABSENT_FROM(INCREMENT_TABLE) " AND " ABSENT_FROM(FULL_TABLE) NOT_PARKED},
-    [GAP_FULL_ONLY] = {FULL_TABLE, "o.created", VERSION, "0, 0",
-                       ABSENT_FROM(INCREMENT_TABLE) NOT_PARKED},
+    [GAP_FULL_ONLY] =
+        {FULL_TABLE, "o.created", {VERSION}, "0, 0", ABSENT_FROM(INCREMENT_TABLE) NOT_PARKED},
     [GAP_PARKED] = {"tradesold_debt",
                     "(CASE WHEN o.created > " EPOCH " THEN o.created WHEN o.modified > " EPOCH
                     " THEN o.modified ELSE o.parked_at END)",
-                    VERSION, "o.refresh, o.failures", "o.parked_at IS NOT NULL"},
-    [GAP_STALE] = {INCREMENT_TABLE, "o.created", VERSION, "1, 0",
+                    {VERSION},
+                    "o.refresh, o.failures",
+                    "o.parked_at IS NOT NULL"},
+    [GAP_STALE] = {INCREMENT_TABLE,
+                   "o.created",
+                   {VERSION},
+                   "1, 0",
                    "o.modified < ? AND EXISTS (SELECT 1 FROM " FULL_TABLE " f WHERE f.tid = o.tid"
                    " AND (f.modified < o.modified"
                    " OR (f.modified = o.modified AND f.status <> o.status)))" NOT_PARKED},
 };
-static const struct walk listed_walk = {INCREMENT_TABLE, "o.created", VERSION, "1, 0", "1 = 1"};
+static const struct walk listed_walk = {INCREMENT_TABLE, "o.created", {VERSION}, "1, 0", "1 = 1"};
 
 /* A page by key: a debt's columns, and whether it is waived. */
 static struct db_rows *walk_page(struct order_store *store, const struct walk *walk,

@@ -15,44 +15,43 @@ struct reply_code {
     int64_t first, last;
     enum outcome outcome;
 };
-#define CODE(number, outcome) \
-    { number, number, outcome }
+#define CODE(number, outcome) number, number, outcome
 
 static const struct reply_code dingtalk_codes[] = {
-    CODE(410100, OUTCOME_TOO_FAST),
-    CODE(660026, OUTCOME_TOO_FAST),
-    CODE(130101, OUTCOME_TOO_FAST),
-    CODE(460101, OUTCOME_TOO_MUCH),
-    CODE(101002, OUTCOME_TOO_MUCH),
+    {CODE(410100, OUTCOME_TOO_FAST)},
+    {CODE(660026, OUTCOME_TOO_FAST)},
+    {CODE(130101, OUTCOME_TOO_FAST)},
+    {CODE(460101, OUTCOME_TOO_MUCH)},
+    {CODE(101002, OUTCOME_TOO_MUCH)},
     {430101, 430104, OUTCOME_TOO_MUCH}, /* A link or a word in the text. */
-    CODE(310000, OUTCOME_REFUSED),      /* The keyword, the signature or the address. */
-    CODE(300001, OUTCOME_REFUSED),      /* The token. */
-    CODE(300005, OUTCOME_REFUSED),
+    {CODE(310000, OUTCOME_REFUSED)},    /* The keyword, the signature or the address. */
+    {CODE(300001, OUTCOME_REFUSED)},    /* The token. */
+    {CODE(300005, OUTCOME_REFUSED)},
     {400101, 400106, OUTCOME_REFUSED}, /* The token, or the robot is disabled or gone. */
-    CODE(400013, OUTCOME_REFUSED),     /* The group is dissolved. */
-    CODE(40035, OUTCOME_REFUSED),      /* The request's form. */
-    CODE(43004, OUTCOME_REFUSED),
+    {CODE(400013, OUTCOME_REFUSED)},   /* The group is dissolved. */
+    {CODE(40035, OUTCOME_REFUSED)},    /* The request's form. */
+    {CODE(43004, OUTCOME_REFUSED)},
     {0},
 };
 
 static const struct reply_code wecom_codes[] = {
-    CODE(45009, OUTCOME_TOO_FAST),
-    CODE(40058, OUTCOME_TOO_MUCH),
-    CODE(93000, OUTCOME_REFUSED), /* The key, or the robot is gone. */
+    {CODE(45009, OUTCOME_TOO_FAST)},
+    {CODE(40058, OUTCOME_TOO_MUCH)},
+    {CODE(93000, OUTCOME_REFUSED)}, /* The key, or the robot is gone. */
     {0},
 };
 
 static const struct reply_code feishu_codes[] = {
-    CODE(11232, OUTCOME_TOO_FAST),
-    CODE(9499, OUTCOME_TOO_MUCH),    /* The body. */
+    {CODE(11232, OUTCOME_TOO_FAST)},
+    {CODE(9499, OUTCOME_TOO_MUCH)},  /* The body. */
     {19021, 19024, OUTCOME_REFUSED}, /* The signature, the address or the keyword. */
     {0},
 };
 
 /* The first row that matches counts. */
 static const struct reply_code http_statuses[] = {
-    {200, 299, OUTCOME_DELIVERED}, CODE(408, OUTCOME_FAILED),   CODE(413, OUTCOME_TOO_MUCH),
-    CODE(429, OUTCOME_TOO_FAST),   {300, 499, OUTCOME_REFUSED}, {0},
+    {200, 299, OUTCOME_DELIVERED}, {CODE(408, OUTCOME_FAILED)}, {CODE(413, OUTCOME_TOO_MUCH)},
+    {CODE(429, OUTCOME_TOO_FAST)}, {300, 499, OUTCOME_REFUSED}, {0},
 };
 
 /* A robot takes 20 messages a minute: see standing.h for what this interval makes of that. */

@@ -9,43 +9,41 @@
 
 enum { PAGE_ROWS = 100, TOTAL_BYTES = 256 << 20 };
 
-#define NUMBER(T, column) \
-    { TIDE_FIELD(struct T, column) }
-#define TEXT(T, column) \
-    { TIDE_FIELD(struct T, column), .fallback = "", .max = TOTAL_BYTES }
+#define NUMBER(T, column) TIDE_FIELD(struct T, column)
+#define TEXT(T, column) TIDE_FIELD(struct T, column), .fallback = "", .max = TOTAL_BYTES
 
 static const tide_field group_fields[] = {
-    NUMBER(source_group, id),
-    TEXT(source_group, app_name),
-    NUMBER(source_group, address_type),
-    TEXT(source_group, address_list),
+    {NUMBER(source_group, id)},
+    {TEXT(source_group, app_name)},
+    {NUMBER(source_group, address_type)},
+    {TEXT(source_group, address_list)},
     {TIDE_FIELD(struct source_group, access_token), .fallback = "", .format = TIDE_SECRET},
     {0},
 };
 
 static const tide_field info_fields[] = {
-    NUMBER(source_job, id),
-    NUMBER(source_job, job_group),
-    TEXT(source_job, job_desc),
-    TEXT(source_job, name),
-    TEXT(source_job, add_time),
-    TEXT(source_job, author),
-    TEXT(source_job, alarm_email),
-    TEXT(source_job, job_cron),
-    TEXT(source_job, schedule_type),
-    TEXT(source_job, schedule_conf),
-    TEXT(source_job, misfire_strategy),
-    TEXT(source_job, executor_route_strategy),
-    TEXT(source_job, executor_block_strategy),
-    TEXT(source_job, executor_handler),
-    TEXT(source_job, executor_param),
-    NUMBER(source_job, executor_timeout),
-    NUMBER(source_job, executor_fail_retry_count),
-    TEXT(source_job, glue_type),
-    TEXT(source_job, glue_source),
-    TEXT(source_job, child_jobid),
-    NUMBER(source_job, trigger_status),
-    NUMBER(source_job, trigger_next_time),
+    {NUMBER(source_job, id)},
+    {NUMBER(source_job, job_group)},
+    {TEXT(source_job, job_desc)},
+    {TEXT(source_job, name)},
+    {TEXT(source_job, add_time)},
+    {TEXT(source_job, author)},
+    {TEXT(source_job, alarm_email)},
+    {TEXT(source_job, job_cron)},
+    {TEXT(source_job, schedule_type)},
+    {TEXT(source_job, schedule_conf)},
+    {TEXT(source_job, misfire_strategy)},
+    {TEXT(source_job, executor_route_strategy)},
+    {TEXT(source_job, executor_block_strategy)},
+    {TEXT(source_job, executor_handler)},
+    {TEXT(source_job, executor_param)},
+    {NUMBER(source_job, executor_timeout)},
+    {NUMBER(source_job, executor_fail_retry_count)},
+    {TEXT(source_job, glue_type)},
+    {TEXT(source_job, glue_source)},
+    {TEXT(source_job, child_jobid)},
+    {NUMBER(source_job, trigger_status)},
+    {NUMBER(source_job, trigger_next_time)},
     {0},
 };
 

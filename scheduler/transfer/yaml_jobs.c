@@ -15,9 +15,9 @@
 enum { PAGE_JOBS = 500 };
 
 #define INPUT(member) TIDE_FIELD(struct yaml_input, member)
-#define FILE_FIELD                                                              \
-    INPUT(file), .format = TIDE_FILE, .required = true, .max = CONF_SIZE_LIMIT, \
-                 .help = "YAML with a list `jobs`, as from `jobs export`"
+#define FILE_HELP "YAML with a list `jobs`, as from `jobs export`"
+#define FILE_FIELD \
+    INPUT(file), .format = TIDE_FILE, .required = true, .max = CONF_SIZE_LIMIT, .help = FILE_HELP
 const tide_field yaml_diff_fields[] = {
     {FILE_FIELD},
     {INPUT(partial), .help = "Ignore the jobs that the file does not name"},

@@ -26,10 +26,11 @@ TEST(values_are_written_as_blocks_and_quoted_only_in_doubt) {
 
 TEST(any_text_comes_back_as_a_value_and_as_a_key) {
     static const char *const pieces[] = {
-        "a",      "null",   "True",   "~",      "1",      "0.10", " ", "\t",   "\n",   "\r",
-        ":",      "#",      "-",      "---",    "*",      "&",    "!", "\"",   "'",    "\\",
-        "$",      "${",     "}",      "[",      ",",      "|",    "%", "\x01", "\x7F", "\xC2\x85",
-        "\u00A0", "\u2028", "\uFEFF", "\uFFFF", "\u3000", "订",   "😀",
+        "a",      "null",   "True",   "~",    "1",          "0.10",     " ",      "\t",
+        "\n",     "\r",     ":",      "#",    "-",          "---",      "*",      "&",
+        "!",      "\"",     "'",      "\\",   "$",          "${",       "}",      "[",
+        ",",      "|",      "%",      "\x01", "\x7F",       "\xC2\x85", "\u00A0", "\u2028",
+        "\uFEFF", "\uFFFF", "\u3000", "订",   "\U0001F600",
     };
     struct random random = {.state = 1};
     for (int round = 0; round < 5000; round++) {

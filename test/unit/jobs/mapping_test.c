@@ -215,7 +215,8 @@ TEST(text_keeps_a_format_that_says_something) {
 }
 
 TEST(text_is_kept_as_typed_and_a_key_is_trimmed) {
-    TYPED("'max_length': 4", {" Ａ😀 ", " Ａ😀 "}, {"一二三四五", "!has 5 characters"}, {"#1", "#1"});
+    TYPED("'max_length': 4", {" Ａ\U0001F600 ", " Ａ\U0001F600 "},
+          {"一二三四五", "!has 5 characters"}, {"#1", "#1"});
     TYPED(KEY, {"\\u200b Ａ 1\\u3000\\n", "Ａ 1"}, {" ", "!the row's key"}, {"#N/A", "!formula"});
     TYPED("'required': true", {"", "!it is required"});
 }
@@ -312,9 +313,9 @@ TEST(an_ai_tables_date_is_what_its_users_see) {
 
 /* Headers */
 
-#define FAULTS                                                                             \
-    "{'k': {'header': '编号', 'key': true}, 't': {'header': ['标题', 'Title, long'], " \
-    "'required': true}, 'n': {'header': 'Count, all', 'type': 'integer'}}"
+static const char FAULTS[] =
+    "{'k': {'header': '编号', 'key': true}, 't': {'header': ['标题', 'Title, long'], "
+    "'required': true}, 'n': {'header': 'Count, all', 'type': 'integer'}}";
 #define HEADER "['编号', '标题', 'Count, all']"
 #define ONE "['a', 'x', '1']"
 #define TWO "['b', 'y', '2']"
@@ -499,9 +500,10 @@ TEST(any_time_and_any_amount_survive_every_way_of_typing_them) {
 }
 
 TEST(whatever_is_typed_the_guessed_mapping_loads_it_and_the_result_loads_as_itself) {
-    static const char *const pieces[] = {"2026", "3",  "05", "12",  "000", "/",  "-", ".", ",", ":",
-                                         " ",    "年", "月", "日",  "点",  "pm", "e", "%", "¥", "(",
-                                         ")",    "万", "是", "mar", "２",  "²",  "😀", "t"};
+    static const char *const pieces[] = {"2026", "3",  "05",  "12", "000", "/",          "-",
+                                         ".",    ",",  ":",   " ",  "年",  "月",         "日",
+                                         "点",   "pm", "e",   "%",  "¥",   "(",          ")",
+                                         "万",   "是", "mar", "２", "²",   "\U0001F600", "t"};
     unsigned seed = 7;
     int typed = 0;
     for (int round = 0; round < 5000; round++) {
