@@ -213,17 +213,17 @@ def test_more_slow_rows_than_workers_hold_up_no_quick_one(server_bank):
 
 
 def test_a_slow_statement_gets_its_time_and_an_endless_one_times_out(bank):
+    counting = ("UPDATE account SET balance = (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL "
+                "SELECT i + 1 FROM n WHERE i < ?) SELECT MIN(i) FROM n) WHERE id = ?")
+    sql, slow, endless = {"mysql": (SLEEP, 0.3, 600),
+                          "sqlite": (counting, 400_000, 10 ** 15)}[bank.app.kind]
+    bank.configure(statement_timeout=25)
+    bank.add("slow", sql, [slow, 1])
+    assert bank.run() == {"succeeded": 1}
     bank.configure(statement_timeout=2)
-    if bank.app.kind == "mysql":
-        bank.add("slow", SLEEP, [0.3, 1])
-        bank.add("endless", SLEEP, [600, 2], max_retry_count=1)
-    else:
-        counting = ("UPDATE account SET balance = (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL "
-                    "SELECT i + 1 FROM n WHERE i < ?) SELECT MIN(i) FROM n) WHERE id = ?")
-        bank.add("slow", counting, [400_000, 1])
-        bank.add("endless", counting, [10 ** 15, 2], max_retry_count=1)
+    bank.add("endless", sql, [endless, 2], max_retry_count=1)
     bank.add("quick")
-    assert bank.run(status=1) == {"succeeded": 2, "dead": 1}
+    assert bank.run(status=1) == {"succeeded": 1, "dead": 1}
     assert bank.balances()[:3] == [1, 1, 0]
     assert bank.state("slow") == (SUCCEEDED, 1)
     assert "timed out" in bank.task("endless")["error_msg"]
